@@ -1,0 +1,3 @@
+module colorprofile
+
+go 1.22

@@ -1,0 +1,48 @@
+package runner
+
+import (
+	"fmt"
+	"strings"
+)
+
+// How much is kept of a command's output, of the detail of its result, and of one test's message.
+const (
+	maxOutput  = 1 << 20
+	maxDetail  = 16 << 10
+	maxMessage = 4 << 10
+)
+
+// A clip keeps the start and the end of a stream, and says how much it left out between them.
+type clip struct {
+	half       int
+	head, tail []byte
+	dropped    int
+}
+
+func newClip(size int) *clip { return &clip{half: size / 2} }
+
+func (c *clip) Write(p []byte) (int, error) {
+	c.add(string(p))
+	return len(p), nil
+}
+
+func (c *clip) add(text string) {
+	n := min(len(text), c.half-len(c.head))
+	c.head, c.tail = append(c.head, text[:n]...), append(c.tail, text[n:]...)
+	if len(c.tail) > 2*c.half {
+		c.trim()
+	}
+}
+
+func (c *clip) trim() {
+	extra := max(len(c.tail)-c.half, 0)
+	c.tail, c.dropped = append(c.tail[:0], c.tail[extra:]...), c.dropped+extra
+}
+
+func (c *clip) String() string {
+	gap := ""
+	if c.trim(); c.dropped > 0 {
+		gap = fmt.Sprintf("\n[%d bytes left out]\n", c.dropped)
+	}
+	return strings.ToValidUTF8(string(c.head)+gap+string(c.tail), "\uFFFD")
+}

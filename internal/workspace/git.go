@@ -1,0 +1,52 @@
+package workspace
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// git runs git in one folder, on one repository.
+type git struct {
+	dir     string
+	private string // if set, the repository to use in place of the one that holds dir
+}
+
+// run drops every GIT_ variable that it inherits: inside a hook, they point at the user's own index.
+func (g git) run(input string, args ...string) (string, error) {
+	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "GIT_") && !strings.HasPrefix(v, "GIT_CONFIG")
+	})
+	env = append(env, "GIT_OPTIONAL_LOCKS=0")
+	options := []string{"-c", "core.fsmonitor=false", "-c", "core.quotePath=false"}
+	if g.private != "" {
+		env = append(env, "GIT_DIR="+g.private, "GIT_WORK_TREE="+g.dir, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+		options = append(options, "-c", "core.fsync=loose-object", "-c", "core.fsyncMethod=batch")
+	}
+	var stdout, stderr bytes.Buffer
+	cmd := exec.Command("git", append(options, args...)...)
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = g.dir, env, strings.NewReader(input), &stdout, &stderr
+	if err := cmd.Run(); errors.Is(err, exec.ErrNotFound) {
+		return "", errors.New("git is needed to see what a worker changes, and it is not installed")
+	} else if err != nil {
+		return stdout.String(), fmt.Errorf("git %s: %s: %w", args[0], strings.TrimSpace(stderr.String()), err)
+	}
+	return stdout.String(), nil
+}
+
+// ignores reports whether git ignores a path, which need not exist.
+func (g git) ignores(name string) (bool, error) {
+	_, err := g.run("", "check-ignore", "--quiet", "--", "./"+name)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func splitZero(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}

@@ -1,0 +1,40 @@
+package workspace
+
+import (
+	"path"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Globs is a set of paths. An entry matches as a literal path or as a glob, one that ends in / matches all that
+// is under that folder, and one that starts with ! excludes, wherever it stands in the list.
+type Globs []string
+
+// Match reports whether the set holds a path.
+func (g Globs) Match(name string) bool {
+	found := false
+	for _, entry := range g {
+		pattern, excludes := strings.CutPrefix(entry, "!")
+		if strings.HasSuffix(pattern, "/") {
+			pattern += "**"
+		}
+		if pattern = path.Clean(pattern); pattern == name || doublestar.MatchUnvalidated(pattern, name) {
+			if excludes {
+				return false
+			}
+			found = true
+		}
+	}
+	return found
+}
+
+// Names reports whether an entry is this very path, not just a glob that matches it.
+func (g Globs) Names(name string) bool {
+	for _, entry := range g {
+		if path.Clean(entry) == name {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,180 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"layers/internal/store"
+)
+
+// Snapshots records the project files that git does not ignore. A snapshot is a tree in a repository of the run's
+// own, which borrows the user's objects and turns every filter off. So it is exact to the byte, costs space only
+// for what git does not have already, and touches neither the user's index nor their history.
+type Snapshots struct {
+	ws      *Workspace
+	guard   *Guard
+	private git
+	lister  git // says which files there are: the user's repository, if the root is in one
+}
+
+// A FileChange is a file that differs between two snapshots.
+type FileChange struct {
+	Path             string
+	Created, Deleted bool
+}
+
+// SnapshotDir returns the folder that holds a run's snapshots.
+func SnapshotDir(runDir string) string { return filepath.Join(runDir, "snapshots") }
+
+// OpenSnapshots opens the snapshots of a run, and sets them up on first use.
+func OpenSnapshots(ws *Workspace, guard *Guard, dir string) (*Snapshots, error) {
+	s := &Snapshots{ws: ws, guard: guard, private: git{ws.Root, dir}, lister: git{dir: ws.Root}}
+	format, objects := "sha1", ""
+	if gitDir, _ := ws.Repository(); gitDir == "" {
+		s.lister = s.private
+	} else if out, err := s.lister.run("", "rev-parse", "--show-object-format", "--path-format=absolute", "--git-path", "objects", "--show-prefix"); err != nil {
+		return nil, err
+	} else if lines := strings.Split(out, "\n"); len(lines) > 2 {
+		format, objects = lines[0], lines[1]
+		if ignored, _ := s.lister.ignores(""); lines[2] != "" && ignored { // a project in a folder that some outer repository ignores
+			s.lister = s.private
+		}
+	}
+	// Only the run's holder gets here, so a lock is one that a killed git left.
+	if err := os.Remove(filepath.Join(dir, "index.lock")); err != nil && !store.IsAbsent(err) {
+		return nil, err
+	}
+	attributes := filepath.Join(dir, "info", "attributes")
+	if info, err := os.Stat(attributes); err == nil && info.Size() > 0 {
+		return s, nil
+	}
+	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(filepath.Dir(attributes), 0o700)); err != nil {
+		return nil, err
+	}
+	if _, err := s.private.run("", "init", "--quiet", "--template=", "--object-format="+format); err != nil {
+		return nil, err
+	}
+	return s, errors.Join(
+		os.WriteFile(filepath.Join(dir, "objects", "info", "alternates"), []byte(objects+"\n"), 0o600),
+		os.WriteFile(attributes, []byte("* -text -filter -ident -working-tree-encoding !diff\n"), 0o600))
+}
+
+// Ignores reports whether git ignores a path.
+func (s *Snapshots) Ignores(name string) (bool, error) {
+	lister, inner := s.lister, name
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(s.ws.Root, dir, ".git")); err == nil {
+			if ignored, err := s.Ignores(dir); ignored || err != nil {
+				return ignored, err
+			}
+			lister, inner = git{dir: filepath.Join(s.ws.Root, dir)}, name[len(dir)+1:]
+			break
+		}
+	}
+	return lister.ignores(inner)
+}
+
+// Files returns the files under the root that git does not ignore, sorted, those of nested repositories too.
+func (s *Snapshots) Files() ([]string, error) {
+	names, err := s.list(s.lister, "")
+	slices.Sort(names)
+	return slices.Compact(names), err
+}
+
+func (s *Snapshots) list(lister git, prefix string) ([]string, error) {
+	out, err := lister.run("", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	var names []string
+	for _, name := range splitZero(out) {
+		name = path.Join(prefix, name)
+		abs := filepath.Join(s.ws.Root, name)
+		info, missing := os.Lstat(abs)
+		if missing != nil || s.guard.Zone(name) == Reserved {
+			continue
+		}
+		if !info.IsDir() {
+			names = append(names, name)
+		} else if _, missing := os.Lstat(filepath.Join(abs, ".git")); missing == nil {
+			inner, failed := s.list(git{dir: abs}, name)
+			names, err = append(names, inner...), errors.Join(err, failed)
+		}
+	}
+	return names, err
+}
+
+// Take records the project files, as they would be with the overlay committed, and returns the snapshot's id.
+// A file that has been in one of the run's snapshots stays in them, even once git ignores it.
+func (s *Snapshots) Take(pending *store.Overlay) (string, error) {
+	names, err := s.Files()
+	if err != nil {
+		return "", err
+	}
+	var input strings.Builder
+	for _, name := range names {
+		if s.guard.Zone(name) < Home {
+			input.WriteString(name + "\x00")
+		}
+	}
+	if _, err := os.Stat(filepath.Join(s.private.private, "index")); err == nil {
+		if _, err := s.private.run("", "add", "--update"); err != nil {
+			return "", err
+		}
+	}
+	if _, err := s.private.run(input.String(), "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+		return "", err
+	}
+	if err := s.overlay(pending); err != nil {
+		return "", err
+	}
+	id, err := s.private.run("", "write-tree")
+	return strings.TrimSpace(id), err
+}
+
+func (s *Snapshots) overlay(pending *store.Overlay) error {
+	if pending == nil {
+		return nil
+	}
+	for name, doc := range pending.Changed() {
+		if s.guard.Zone(name) != Project {
+			continue
+		}
+		ignored, err := s.Ignores(name)
+		switch {
+		case err != nil || ignored:
+		case doc == nil:
+			_, err = s.private.run("", "update-index", "--force-remove", "--", name)
+		default:
+			mode, id := "100644", ""
+			if info, missing := os.Stat(filepath.Join(s.ws.Root, name)); missing == nil && info.Mode()&0o100 != 0 {
+				mode = "100755"
+			}
+			if id, err = s.private.run(doc.Text(), "hash-object", "-w", "--stdin"); err == nil {
+				_, err = s.private.run("", "update-index", "--add", "--cacheinfo", fmt.Sprintf("%s,%s,%s", mode, strings.TrimSpace(id), name))
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Compare returns the files that differ between two snapshots, and the differences as a unified diff.
+func (s *Snapshots) Compare(from, to string) (changes []FileChange, diff string, err error) {
+	if from == to {
+		return nil, "", nil
+	}
+	out, err := s.private.run("", "diff-tree", "-r", "-z", "--name-status", from, to)
+	if err != nil {
+		return nil, "", err
+	}
+	for pair := range slices.Chunk(splitZero(out), 2) {
+		changes = append(changes, FileChange{Path: pair[1], Created: pair[0] == "A", Deleted: pair[0] == "D"})
+	}
+	diff, err = s.private.run("", "diff-tree", "-r", "--patch", from, to)
+	return changes, diff, err
+}

@@ -85,7 +85,9 @@ func IsAbsent(err error) bool {
 }
 
 // ReadFile returns the text and the permissions of a regular file of at most MaxFile bytes.
-func ReadFile(disk Disk, name string) (string, fs.FileMode, error) { return readFile(disk, name, MaxFile) }
+func ReadFile(disk Disk, name string) (string, fs.FileMode, error) {
+	return readFile(disk, name, MaxFile)
+}
 
 func readFile(disk Disk, name string, limit int64) (string, fs.FileMode, error) {
 	f, err := disk.Open(name, os.O_RDONLY, 0)

@@ -213,3 +213,9 @@ func (o *Overlay) Walk(dir string, enter func(dir string) bool) ([]string, error
 	slices.Sort(names)
 	return names, nil
 }
+
+// Exists reports whether there is a file or a folder at a path.
+func (o *Overlay) Exists(name string) bool {
+	doc, err := o.Doc(name)
+	return doc != nil || err != nil || o.folders[name] > 0 // an error is something there that cannot be read as a file
+}

@@ -28,7 +28,9 @@ func (s *Store) NewRun(header Header) *Journal {
 func (j *Journal) OnBranch() bool { return j.Header.Branch == "" || j.Header.Branch == j.store.Branch }
 
 // Unfinished returns the runs that have not been retired, oldest first, and apart from them the damaged ones.
-func (s *Store) Unfinished() ([]*Journal, []*Damage, error) { return s.readAll(s.dir(s.StateDir, "open"), "") }
+func (s *Store) Unfinished() ([]*Journal, []*Damage, error) {
+	return s.readAll(s.dir(s.StateDir, "open"), "")
+}
 
 func (s *Store) readAll(dir, only string) (runs []*Journal, damaged []*Damage, err error) {
 	ids, err := s.names(dir)

@@ -35,7 +35,9 @@ func split(line string, cells []diag.Span) []diag.Span {
 
 func content(line string, cell diag.Span) string { return strings.TrimSpace(line[cell.Start:cell.End]) }
 
-func isEmpty(cell string) bool { return cell == "" || cell == emptyCell || cell == "-" || cell == "–" }
+func isEmpty(cell string) bool {
+	return cell == "" || cell == emptyCell || cell == "-" || cell == "–"
+}
 
 // bare takes off what people put around a key, a choice or a name: backticks, bold, or a link.
 func bare(cell string) string {
@@ -102,7 +104,7 @@ func splitList(cell string) []string {
 func (c *Column) encode(value any) string {
 	list, isList := value.([]any)
 	if !isList {
-		if text := types.Format(value); text != "" || c.Default == nil || c.Default == "" {
+		if text := types.Format(value); text != "" || value == nil || c.Default == nil || c.Default == "" {
 			return escape(text, c.Type.Kind != types.KindString)
 		}
 		return nothing
@@ -205,4 +207,3 @@ func unescape(cell string) string {
 	}
 	return b.String()
 }
-

@@ -7,7 +7,9 @@ import (
 	"layers/internal/types"
 )
 
-func rowLine(cells []string, eol string) string { return "| " + strings.Join(cells, " | ") + " |" + eol }
+func rowLine(cells []string, eol string) string {
+	return "| " + strings.Join(cells, " | ") + " |" + eol
+}
 
 func heading(headers []string, eol string) string {
 	return rowLine(headers, eol) + strings.Repeat("|---", len(headers)) + "|" + eol

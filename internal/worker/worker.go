@@ -55,9 +55,9 @@ type Worker interface {
 // New returns the worker that an entry of layers.yaml describes. read gives a file under the root.
 func New(name string, config workspace.Worker, read func(path string) (string, error)) (Worker, error) {
 	switch config.Kind {
-	case "host":
+	case workspace.HostKind:
 		return host{}, nil
-	case "script":
+	case workspace.ScriptKind:
 		return &script{file: config.File, read: read}, nil
 	}
 	return nil, fmt.Errorf("the worker %q has `kind: %s`, which this version does not have; use host or script", name, config.Kind)

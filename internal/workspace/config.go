@@ -44,6 +44,20 @@ type Worker struct {
 	File string // of a script
 }
 
+// The kinds of worker that this version has.
+const (
+	HostKind   = "host"
+	ScriptKind = "script"
+)
+
+// Label says what sort of worker this is. A script is always shown as one, so that nobody takes it for a model.
+func (w Worker) Label() string {
+	if w.Kind == ScriptKind {
+		return "scripted"
+	}
+	return w.Kind
+}
+
 // The channels through which a question can be answered.
 const (
 	ChannelTerminal = "terminal"
@@ -130,11 +144,11 @@ func readCheck(s *yml.Source, p yml.Pair) Check {
 
 func readWorker(s *yml.Source, p yml.Pair) Worker {
 	fields := s.Fields(p.Value, "kind", "file", "model", "base_url", "api", "key_env", "effort", "run")
-	w := Worker{Kind: s.Choice(fields["kind"], "host", "script", "openai", "command", "claude", "codex"), File: s.Text(fields["file"])}
+	w := Worker{Kind: s.Choice(fields["kind"], HostKind, ScriptKind, "openai", "command", "claude", "codex"), File: s.Text(fields["file"])}
 	if fields["kind"] == nil {
 		s.Report(p.Key, diag.Type, "the worker %q needs a kind, as in `kind: host`", p.Name)
 	}
-	if w.Kind == "script" && w.File == "" {
+	if w.Kind == ScriptKind && w.File == "" {
 		s.Report(p.Key, diag.Type, "the worker %q needs its script, as in `file: layers/script.yaml`", p.Name)
 	}
 	return w
@@ -195,5 +209,5 @@ func (c *Config) WorkerFor(role, tier string) (name string, w Worker) {
 			return name, w
 		}
 	}
-	return "host", Worker{Kind: "host"}
+	return HostKind, Worker{Kind: HostKind}
 }

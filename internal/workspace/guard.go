@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -222,3 +223,16 @@ func (g *Guard) AllowCard(p Place, writes Globs) error {
 
 // Guards reports whether a path is one of the files that decide how tests run.
 func (c *Config) Guards(name string) bool { return Globs(c.Guarded).Match(path.Clean(name)) }
+
+// IsLink reports whether the last part of a path, as it was written, is a link.
+func (g *Guard) IsLink(p Place) bool {
+	info, err := g.ws.Disk.Lstat(filepath.Join(g.ws.Root, p.Name))
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}
+
+// OneFile reports whether two places are the same file, as they can be where letter case makes no difference.
+func (g *Guard) OneFile(a, b Place) bool {
+	first, errA := g.ws.Disk.Lstat(filepath.Join(g.ws.Root, a.Path))
+	second, errB := g.ws.Disk.Lstat(filepath.Join(g.ws.Root, b.Path))
+	return a.Path == b.Path || errA == nil && errB == nil && os.SameFile(first, second)
+}

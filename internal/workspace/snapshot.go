@@ -164,7 +164,8 @@ func (s *Snapshots) overlay(pending *store.Overlay) error {
 }
 
 // Compare returns the files that differ between two snapshots, and the differences as a unified diff.
-func (s *Snapshots) Compare(from, to string) (changes []FileChange, diff string, err error) {
+// If the file named aside is new, it is left out.
+func (s *Snapshots) Compare(from, to, aside string) (changes []FileChange, diff string, err error) {
 	if from == to {
 		return nil, "", nil
 	}
@@ -172,9 +173,14 @@ func (s *Snapshots) Compare(from, to string) (changes []FileChange, diff string,
 	if err != nil {
 		return nil, "", err
 	}
+	patch := []string{"diff-tree", "-r", "--patch", from, to}
 	for pair := range slices.Chunk(splitZero(out), 2) {
+		if pair[0] == "A" && pair[1] == aside {
+			patch = append(patch, "--", ":(exclude,literal)"+aside)
+			continue
+		}
 		changes = append(changes, FileChange{Path: pair[1], Created: pair[0] == "A", Deleted: pair[0] == "D"})
 	}
-	diff, err = s.private.run("", "diff-tree", "-r", "--patch", from, to)
+	diff, err = s.private.run("", patch...)
 	return changes, diff, err
 }

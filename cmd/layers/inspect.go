@@ -1,0 +1,127 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"layers/internal/diag"
+	"layers/internal/store"
+	"layers/internal/workspace"
+	"layers/interpreter"
+	"layers/interpreter/check"
+	"layers/library"
+	"layers/primitives"
+)
+
+func (c *cli) status() *cobra.Command {
+	return c.withEngine(&cobra.Command{Use: "status", Short: "Show which runs wait, and why", Args: cobra.NoArgs},
+		func(ctx context.Context, e *interpreter.Engine, _ []string) error {
+			runs, err := e.Status(ctx)
+			if c.json && err == nil {
+				return c.printJSON(runs)
+			}
+			if len(runs) == 0 && err == nil {
+				c.print("No run is unfinished.")
+			}
+			for i := 0; !c.json && i < len(runs); i++ {
+				c.print(brief(runs[i]))
+			}
+			return err
+		})
+}
+
+func brief(s interpreter.Summary) string {
+	name := title(s.Outcome)
+	switch w := s.Waiting; {
+	case !s.Here:
+		return name + " is on the branch " + s.Branch + "."
+	case w == nil:
+		return name + " is running."
+	case w.Kind == store.WaitAsk:
+		question := *w
+		question.Show = ""
+		return name + " waits for an answer:\n" + indent(describeQuestion(&question)+"\nSee it whole: layers resume "+s.Run+"\nAnswer it: layers answer "+s.Run+" VALUE")
+	case w.Kind == store.WaitCard:
+		return name + " waits for the " + w.Role + "'s card:\n" + indent(diag.Brief(w.Card)+"\nSee it whole: layers resume "+s.Run+"\nHand it in: layers submit "+s.Run)
+	}
+	return describeWait(s.Outcome)
+}
+
+func (c *cli) show() *cobra.Command {
+	return c.withEngine(&cobra.Command{Use: "show [RUN]", Short: "Show every step and decision of a run", Args: cobra.MaximumNArgs(1)},
+		func(ctx context.Context, e *interpreter.Engine, args []string) error {
+			h, err := e.Show(ctx, runOf(args))
+			if err != nil {
+				return err
+			}
+			if c.json {
+				return c.printJSON(h)
+			}
+			c.print(title(h.Outcome) + ", started " + h.Started.Format(time.DateTime) + ": " + string(h.Status))
+			var rows [][]string
+			for _, step := range h.Steps {
+				if step.Failure != nil || step.Verb == primitives.Delegate.Verb || step.Verb == primitives.Next.Verb || primitives.IsVerb(step.Verb) {
+					rows = append(rows, []string{strconv.Itoa(len(rows) + 1), time.UnixMilli(step.Time).Format(time.TimeOnly), step.Verb, step.Target, remark(step)})
+				}
+			}
+			if c.printColumns(rows); h.Status == store.Failed {
+				c.print("Failed: " + h.Error.Message)
+			} else if h.Status != store.Done {
+				c.print(brief(h.Summary))
+			}
+			return nil
+		})
+}
+
+func remark(step *store.Step) string {
+	text := diag.Brief(step.Note)
+	if step.Failure != nil {
+		text = diag.Brief(step.Failure.Message)
+	}
+	if step.Failed {
+		text = "fail: " + cmp.Or(text, step.At)
+	}
+	switch {
+	case step.Channel != "":
+		text = "answered " + strconv.Quote(step.Note) + " by " + step.By + " through " + step.Channel
+	case step.By != "" && text != "":
+		text += "; by " + step.By
+	case step.By != "":
+		text = "by " + step.By
+	}
+	return text
+}
+
+func (c *cli) list() *cobra.Command {
+	return &cobra.Command{Use: "list", Short: "List the flows, procedures and sequences", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			var program *check.Program
+			if e, err := c.engine(); err == nil {
+				program = e.Program()
+			} else if errors.Is(err, workspace.ErrNone) {
+				config, _ := workspace.ReadConfig("") // an empty one is valid
+				program = check.New(library.Stack{library.Builtin{}}, config)
+			} else {
+				return err
+			}
+			entries := interpreter.List(program)
+			if c.json {
+				return c.printJSON(entries)
+			}
+			for i, entry := range entries {
+				if i == 0 || entry.Type != entries[i-1].Type {
+					c.print([]string{"", "\n"}[min(i, 1)] + entry.Type + "s")
+				}
+				if !entry.Builtin {
+					entry.Signature += "  [" + entry.Path + "]"
+				}
+				c.print(indent(entry.Signature + "\n" + indent(indent(entry.Description))))
+			}
+			return nil
+		}}
+}

@@ -1,0 +1,126 @@
+// Command layers runs and lints workflows that are written in markdown.
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"layers/internal/diag"
+	"layers/internal/store"
+	"layers/internal/workspace"
+	"layers/interpreter"
+)
+
+// An exitCode, as an error, ends a command that has said all that it has to say.
+type exitCode int
+
+const (
+	exitFailed  exitCode = 1
+	exitMisuse  exitCode = 2
+	exitWaiting exitCode = 3
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// A cli holds what every command shares.
+type cli struct {
+	dir     string
+	json    bool
+	out     *bufio.Writer
+	started bool // the command line was understood
+}
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200) // most commands end within milliseconds, and would only lose time to collecting
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+
+	c := &cli{out: bufio.NewWriterSize(os.Stdout, 32<<10)}
+	root := &cobra.Command{
+		Use:   "layers",
+		Short: "Run and lint workflows for coding agents that are written in markdown",
+		Long: "Run and lint workflows for coding agents that are written in markdown.\n\n" +
+			"Exit codes: 0 done or clean, 1 the flow failed or lint found errors,\n" +
+			"2 bad usage or definitions that do not load, 3 waiting for a person.",
+		SilenceErrors: true, SilenceUsage: true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		PersistentPreRun:  func(*cobra.Command, []string) { c.started = true },
+	}
+	root.PersistentFlags().StringVarP(&c.dir, "directory", "C", ".", "start in `DIR`, not in the current folder")
+	root.PersistentFlags().BoolVar(&c.json, "json", false, "print one JSON value")
+	root.AddCommand(c.exec(), c.answer(), c.submit(), c.resume(), c.cancel(), c.status(), c.show(), c.table(), c.list(), c.lint())
+
+	command, err := root.ExecuteContextC(ctx)
+	code := c.report(command, err)
+	if err := c.out.Flush(); err != nil && code == 0 {
+		code = c.report(command, err)
+	}
+	return int(code)
+}
+
+// report says what went wrong, and returns the exit code.
+func (c *cli) report(command *cobra.Command, err error) exitCode {
+	if code, said := errors.AsType[exitCode](err); said || err == nil {
+		return code
+	}
+	code, kind := exitFailed, "error"
+	if !c.started || interpreter.IsMisuse(err) {
+		code, kind = exitMisuse, "usage"
+	}
+	if c.json {
+		_ = c.printJSON(map[string]any{"status": store.Failed, "error": diag.Failure{Kind: diag.Kind(kind), Message: err.Error()}})
+	}
+	if problems, ok := errors.AsType[diag.List](err); ok {
+		note(formatProblems(problems))
+		return code
+	}
+	if note("layers: " + err.Error()); !c.started {
+		note("See `" + command.CommandPath() + " --help`.")
+	}
+	return code
+}
+
+// engine opens the workspace.
+func (c *cli) engine() (*interpreter.Engine, error) {
+	ws, err := workspace.Find(store.OS{}, c.dir)
+	if store.IsAbsent(err) {
+		return nil, &interpreter.Refusal{Reason: "there is no folder " + c.dir}
+	} else if err != nil {
+		return nil, err
+	}
+	stateDir, err := workspace.StateDir(os.Getenv)
+	if err != nil {
+		return nil, &interpreter.Refusal{Reason: err.Error()}
+	}
+	e := interpreter.New(ws, stateDir)
+	e.Environ = os.Environ()
+	e.Progress = func(text string) { c.note("· " + text) }
+	if !c.json {
+		e.Present = c.print
+	}
+	return e, nil
+}
+
+// withEngine makes a command that works in a workspace.
+func (c *cli) withEngine(command *cobra.Command, do func(ctx context.Context, e *interpreter.Engine, args []string) error) *cobra.Command {
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		e, err := c.engine()
+		if err != nil {
+			return err
+		}
+		return do(cmd.Context(), e, args)
+	}
+	return command
+}

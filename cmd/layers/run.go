@@ -1,0 +1,141 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"os/user"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"layers/internal/diag"
+	"layers/internal/store"
+	"layers/internal/workspace"
+	"layers/internal/yml"
+	"layers/interpreter"
+)
+
+func person() string {
+	if u, err := user.Current(); err == nil {
+		return u.Username
+	}
+	return "unknown"
+}
+
+// runOf returns the RUN of a command that may leave it out.
+func runOf(args []string) string { return append(args[:len(args):len(args)], "")[0] }
+
+// advancing makes a command that takes a run as far as it can go, asking its questions if there is a terminal.
+func (c *cli) advancing(command *cobra.Command, start func(context.Context, *interpreter.Engine, []string) (*interpreter.Outcome, error)) *cobra.Command {
+	return c.withEngine(command, func(ctx context.Context, e *interpreter.Engine, args []string) error {
+		o, err := start(ctx, e, args)
+		for err == nil && o.Error == nil && o.Waiting != nil && o.Waiting.Kind == store.WaitAsk && c.canAsk(e) {
+			text, answered := c.ask(ctx, o.Waiting)
+			if !answered {
+				c.note("\nNo answer. " + howToAnswer(o))
+				return exitWaiting
+			}
+			o, err = e.Answer(ctx, o.Run, interpreter.Answer{Text: text, By: person(), Channel: workspace.ChannelTerminal, Asking: o.Waiting})
+		}
+		if err != nil {
+			return err
+		}
+		return c.printOutcome(o)
+	})
+}
+
+func (c *cli) exec() *cobra.Command {
+	return c.advancing(&cobra.Command{
+		Use: "exec FLOW [ARG...] [name=value...]", Short: "Run a flow, or continue the unfinished run on its subject", Args: cobra.MinimumNArgs(1),
+	}, func(ctx context.Context, e *interpreter.Engine, args []string) (*interpreter.Outcome, error) {
+		return e.Exec(ctx, args[0], args[1:])
+	})
+}
+
+func (c *cli) answer() *cobra.Command {
+	return c.advancing(&cobra.Command{
+		Use: "answer [RUN] VALUE", Short: "Answer a run's open question, and carry on", Args: cobra.RangeArgs(1, 2),
+		Long: "Answer a run's open question, and carry on.\n\nRUN is an id or a subject; leave it out if one run waits. Part several options with commas.",
+	}, func(ctx context.Context, e *interpreter.Engine, args []string) (*interpreter.Outcome, error) {
+		answer := interpreter.Answer{Text: args[len(args)-1], By: person(), Channel: workspace.ChannelScript}
+		if isTerminal(os.Stdin) {
+			answer.Channel = workspace.ChannelTerminal
+		}
+		return e.Answer(ctx, runOf(args[:len(args)-1]), answer)
+	})
+}
+
+func (c *cli) submit() *cobra.Command {
+	var file string
+	command := c.advancing(&cobra.Command{
+		Use: "submit [RUN]", Short: "Hand in a card that you have done, and carry on", Args: cobra.MaximumNArgs(1),
+	}, func(ctx context.Context, e *interpreter.Engine, args []string) (*interpreter.Outcome, error) {
+		submission, err := readSubmission(file)
+		if err != nil {
+			return nil, &interpreter.Refusal{Reason: "the packet cannot be read: " + err.Error()}
+		}
+		return e.Submit(ctx, runOf(args), submission)
+	})
+	command.Flags().StringVar(&file, "packet", "", "read the packet, in JSON or YAML, from `FILE`; - is standard input")
+	return command
+}
+
+func readSubmission(file string) (s interpreter.Submission, err error) {
+	s.By = person()
+	var data []byte
+	switch file {
+	case "":
+		return s, nil
+	case "-":
+		data, err = io.ReadAll(io.LimitReader(os.Stdin, store.MaxFile+1))
+	default:
+		var f *os.File
+		if f, err = os.Open(file); err != nil {
+			return s, err
+		}
+		defer func() { _ = f.Close() }() // nothing was written
+		data, err = io.ReadAll(io.LimitReader(f, store.MaxFile+1))
+		abs, _ := filepath.Abs(file)
+		s.File, _ = filepath.EvalSymlinks(abs) // a pipe has no path, and needs none
+	}
+	if len(data) > store.MaxFile {
+		err = store.ErrTooLarge
+	}
+	if text := strings.TrimPrefix(string(data), diag.BOM); err == nil && json.Unmarshal([]byte(text), &s.Packet) != nil {
+		var problems diag.List
+		source := yml.ParseFile(file, text, &problems)
+		s.Packet = source.Value(source.Root)
+		err = problems.Err()
+	}
+	return s, err
+}
+
+func (c *cli) resume() *cobra.Command {
+	return c.advancing(&cobra.Command{
+		Use: "resume [RUN]", Short: "Carry on a run, or show again what it waits for", Args: cobra.MaximumNArgs(1),
+	}, func(ctx context.Context, e *interpreter.Engine, args []string) (*interpreter.Outcome, error) {
+		return e.Resume(ctx, runOf(args))
+	})
+}
+
+func (c *cli) cancel() *cobra.Command {
+	return c.withEngine(&cobra.Command{
+		Use: "cancel [RUN]", Short: "End a run, and run its FINALLY blocks", Args: cobra.MaximumNArgs(1),
+	}, func(ctx context.Context, e *interpreter.Engine, args []string) error {
+		o, err := e.Cancel(ctx, runOf(args))
+		switch {
+		case err != nil:
+			return err
+		case cmp.Or(o.Error, &diag.Failure{}).Kind != diag.KindCancelled:
+			return c.printOutcome(o)
+		case c.json:
+			return c.printJSON(o)
+		}
+		c.note(title(o) + ": " + o.Error.Message)
+		return nil
+	})
+}

@@ -1,0 +1,143 @@
+package interpreter
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"layers/internal/diag"
+	"layers/internal/store"
+	"layers/internal/workspace"
+	"layers/interpreter/check"
+	"layers/library"
+)
+
+// An Answer is what a person says to a run's open question.
+type Answer struct {
+	Text    string
+	By      string
+	Channel string
+	// Asking is the question that the person was shown, if the caller showed one. If the run has moved on from it, the answer is refused.
+	Asking *store.Wait
+}
+
+// A Submission hands in a card that the host worker has done.
+type Submission struct {
+	Packet any    // nil for none
+	File   string // the absolute path that the packet was read from; if it is a new project file, it is not counted as a change
+	By     string
+}
+
+// An offer is what a command brings to the wait that a run is at.
+type offer struct {
+	answer     *Answer
+	submission *Submission
+	cancel     bool
+}
+
+// Answer answers a run's open question, and carries on. ref is an id, a subject, or "" if one run is asking.
+func (e *Engine) Answer(ctx context.Context, ref string, answer Answer) (*Outcome, error) {
+	if allowed := e.Workspace.Config.Answers; !slices.Contains(allowed, answer.Channel) {
+		return nil, refuse("an answer through %q is not allowed here: `answers` in %s lists %s", answer.Channel, workspace.ConfigFile, strings.Join(allowed, ", "))
+	}
+	return e.attend(ctx, ref, store.WaitAsk, &offer{answer: &answer})
+}
+
+// Submit hands in a run's open card, and carries on.
+func (e *Engine) Submit(ctx context.Context, ref string, submission Submission) (*Outcome, error) {
+	return e.attend(ctx, ref, store.WaitCard, &offer{submission: &submission})
+}
+
+// Resume carries on a run from where it stands.
+func (e *Engine) Resume(ctx context.Context, ref string) (*Outcome, error) {
+	return e.attend(ctx, ref, "", nil)
+}
+
+func (e *Engine) attend(ctx context.Context, ref string, kind store.WaitKind, o *offer) (*Outcome, error) {
+	defer e.unlock()
+	if err := e.lock(ctx); err != nil {
+		return nil, err
+	}
+	j, err := e.find(ref, kind)
+	switch {
+	case err != nil:
+		return nil, err
+	case !j.OnBranch():
+		return nil, refuse("run %s belongs to the branch %s; switch to it first", j.ID(), j.Header.Branch)
+	case kind != "" && !waitsFor(j, kind):
+		return nil, refuse("run %s is not waiting for %s; `layers resume %[1]s` shows what it needs", j.ID(), waitNames[kind])
+	case o != nil && o.answer != nil && o.answer.Asking != nil && o.answer.Asking.Step != j.Standing.Wait.Step:
+		return nil, refuse("that question has been answered already, and run %s has moved on", j.ID())
+	}
+	return e.advance(ctx, j, o)
+}
+
+// advance evaluates a recorded run again, with the definitions and the configuration that it started with.
+func (e *Engine) advance(ctx context.Context, j *store.Journal, o *offer) (*Outcome, error) {
+	if err := j.Hold(); errors.Is(err, store.ErrBusy) {
+		return nil, refuse("run %s is being worked on by another process; wait for it, or end it with `layers cancel %[1]s`", j.ID())
+	} else if err != nil {
+		return nil, err
+	}
+	m := e.newMachine(ctx, &run{journal: j, offer: o})
+	return m.drive()
+}
+
+// load reads back what a run keeps of its start.
+func (r *run) load() (err error) {
+	if r.flow != nil {
+		return nil
+	}
+	header := r.journal.Header
+	if r.config, err = workspace.ReadConfig(header.Config); err != nil {
+		return err
+	}
+	args, err := header.Args.Decode()
+	if err != nil {
+		return err
+	}
+	r.args, _ = args.(map[string]any)
+	r.program = check.New(library.Stack{library.FromTexts(header.Definitions)}, r.config)
+	r.flow, err = loadFlow(r.program, header.Flow)
+	return err
+}
+
+// Cancel ends a run: it stops the process that is working on it, gives up a half-applied commit that cannot be
+// finished, and runs the FINALLY blocks that the run stands in.
+func (e *Engine) Cancel(ctx context.Context, ref string) (*Outcome, error) {
+	defer e.unlock()
+	for deadline := time.Now().Add(30 * time.Second); ; {
+		if err := e.lock(ctx); e.held == nil { // an error from recovery may be why the person is here
+			return nil, err
+		}
+		j, err := e.find(ref, "")
+		if damage, ok := errors.AsType[*store.Damage](err); ok {
+			failure := &diag.Failure{Kind: diag.KindCancelled, Message: "the run was given up, with its journal damaged; no FINALLY ran"}
+			return &Outcome{Run: damage.Run, Status: store.Failed, Presented: []string{}, Error: failure}, e.store.Retire(damage.Run, e.Now())
+		} else if err != nil {
+			return nil, err
+		}
+		if err = j.Hold(); err == nil {
+			if err := errors.Join(j.Abandon(), e.store.Recover()); err != nil {
+				j.Release()
+				return nil, err
+			}
+			return e.newMachine(ctx, &run{journal: j, offer: &offer{cancel: true}}).drive()
+		}
+		if !errors.Is(err, store.ErrBusy) || time.Now().After(deadline) {
+			return nil, err
+		}
+		if pid := j.Holder(); pid > 0 {
+			if process, err := os.FindProcess(pid); err == nil {
+				_ = process.Signal(syscall.SIGTERM) // if it has gone, the next Hold succeeds
+			}
+		}
+		e.unlock()
+		ref = j.ID()
+		time.Sleep(100 * time.Millisecond)
+	}
+}

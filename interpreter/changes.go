@@ -1,0 +1,46 @@
+package interpreter
+
+import (
+	"layers/internal/workspace"
+)
+
+// files returns the run's snapshots. It is used within a step.
+func (m *machine) files() (*workspace.Snapshots, error) {
+	var err error
+	if m.snapshots == nil {
+		m.snapshots, err = workspace.OpenSnapshots(m.Workspace, m.env.Guard, workspace.SnapshotDir(m.journal.Dir()))
+	}
+	if err != nil {
+		m.snapshots = nil
+	}
+	return m.snapshots, err
+}
+
+func (m *machine) takeSnapshot() (string, error) {
+	snapshots, err := m.files()
+	if err != nil {
+		return "", err
+	}
+	return snapshots.Take(m.env.Files)
+}
+
+// snapshot commits, and records the project files as they then are.
+func (m *machine) snapshot() (string, error) {
+	if err := m.settle(); err != nil {
+		return "", err
+	}
+	id, err := m.once("snapshot", "", func() (any, error) { return m.takeSnapshot() })
+	if err != nil {
+		return "", err
+	}
+	return id.(string), nil
+}
+
+// changesSince compares the project files with a snapshot. It is used within a step.
+func (m *machine) changesSince(snapshot, aside string) ([]workspace.FileChange, string, error) {
+	now, err := m.takeSnapshot()
+	if err != nil {
+		return nil, "", err
+	}
+	return m.snapshots.Compare(snapshot, now, aside)
+}

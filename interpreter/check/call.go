@@ -1,0 +1,47 @@
+package check
+
+import (
+	"slices"
+
+	"layers/internal/diag"
+	"layers/internal/types"
+	"layers/interpreter/syntax"
+)
+
+// invoke types a CALL or a NEXT, and returns the type of its result, or nil if it has none.
+func (c *checker) invoke(s *syntax.Stmt) *types.Type {
+	call := &s.Args[0]
+	callee := c.callee(s)
+	if callee != nil && !callee.File.HasSteps {
+		c.report(call.At, diag.UnknownName, "%s is prose: it has no ```layers block to run", callee.File.File.Path)
+		callee = nil
+	}
+	if callee != nil {
+		c.def.Callees[s], c.def.Reaches = callee, append(c.def.Reaches, callee)
+	}
+	if callee == nil || callee.File.Front.Root == nil && len(callee.File.Problems) > 0 {
+		for _, arg := range call.Named {
+			c.expr(arg.Expr, nil)
+		}
+		return types.Unknown
+	}
+	var given []string
+	misnamed := false
+	for _, arg := range call.Named {
+		var want *types.Type
+		if param := callee.Params.Field(arg.Text); param == nil {
+			c.report(arg.At, diag.UnknownName, "%s has no parameter %q%s", callee.Name, arg.Text, diag.Hint(arg.Text, callee.Params.FieldNames()))
+			misnamed = true
+		} else if want = param.Type; slices.Contains(given, arg.Text) {
+			c.report(arg.At, diag.Syntax, "%s is given twice", arg.Text)
+		}
+		given = append(given, arg.Text)
+		c.expr(arg.Expr, want)
+	}
+	for _, param := range callee.Params.Fields {
+		if param.Default == nil && !misnamed && !slices.Contains(given, param.Name) {
+			c.report(call.At, diag.Type, "%s needs the argument %s (%s)", callee.Name, param.Name, param.Type)
+		}
+	}
+	return callee.Returns
+}

@@ -1,0 +1,213 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"layers/internal/diag"
+	"layers/interpreter/expression"
+	"layers/interpreter/syntax"
+	"layers/primitives"
+)
+
+// This file is the rule undeclared-judgment. It follows each packet through variables, calls and hand-overs.
+// A variable's Word is that of everything ever assigned to it, so the steps are walked until nothing grows.
+
+type words = map[string]*expression.Word
+
+// A judge walks one definition, for one set of arguments.
+type judge struct {
+	def    *Definition
+	flow   *Definition  // whose `judges` apply, and who is told
+	site   *syntax.Stmt // the flow's CALL that led here, or nil in the flow itself
+	scope  map[string]*slot
+	slots  map[*syntax.Stmt]*slot
+	result slot
+	grown  bool
+	handed map[*Definition]words // the arguments that each flow has been handed so far
+}
+
+type slot struct{ word *expression.Word }
+
+func checkJudgments(d *Definition) {
+	if d.delegates && d.Layer == primitives.Flow {
+		(&judge{def: d, flow: d, handed: map[*Definition]words{}}).run(nil)
+	}
+}
+
+func (j *judge) run(args words) *expression.Word {
+	j.slots = map[*syntax.Stmt]*slot{}
+	params := map[string]*slot{}
+	for _, param := range j.def.Params.Fields {
+		params[param.Name] = &slot{args[param.Name]}
+	}
+	for j.grown = true; j.grown; {
+		j.grown, j.scope = false, map[string]*slot{}
+		for name, s := range params {
+			j.scope[name] = s
+		}
+		j.block(j.def.File.Body)
+	}
+	return j.result.word
+}
+
+func (j *judge) of(e *expression.Expr) *expression.Word {
+	return e.Word(func(name string) *expression.Word {
+		if s := j.scope[name]; s != nil {
+			return s.word
+		}
+		return nil
+	})
+}
+
+// maxWordDepth stops a record that is put inside itself, which is a type error anyway, from growing for ever.
+const maxWordDepth = 16
+
+func depth(w *expression.Word) (deepest int) {
+	if w == nil {
+		return 0
+	}
+	for _, field := range w.Fields {
+		deepest = max(deepest, depth(field))
+	}
+	return deepest + 1
+}
+
+func (j *judge) add(s *slot, w *expression.Word) {
+	if depth(w) > maxWordDepth {
+		w = w.Flat()
+	}
+	if both := s.word.And(w); both != s.word {
+		s.word, j.grown = both, true
+	}
+}
+
+func (j *judge) declare(at *syntax.Stmt, name string) *slot {
+	if j.slots[at] == nil {
+		j.slots[at] = &slot{}
+	}
+	j.scope[name] = j.slots[at]
+	return j.slots[at]
+}
+
+func (j *judge) block(steps []*syntax.Stmt) {
+	for _, s := range steps {
+		if s.Broken {
+			continue
+		}
+		w := j.step(s)
+		if s.Declares {
+			j.declare(s, s.Var.Text)
+		}
+		if target := j.scope[s.Var.Text]; target != nil {
+			j.add(target, w)
+		}
+		for _, part := range s.Parts() {
+			if part.Form == primitives.Catch && len(part.Args) > 0 {
+				j.declare(part, part.Args[0].Text)
+			}
+			j.block(part.Body)
+		}
+	}
+}
+
+// step returns the Word of a statement's result. What a person answers or a file holds is nobody's.
+func (j *judge) step(s *syntax.Stmt) *expression.Word {
+	switch s.Form {
+	case primitives.Assign:
+		return j.of(s.Args[0].Expr)
+	case primitives.Verify:
+		verdict := j.of(s.Arg("").Expr).Flat()
+		if because := s.Arg("BECAUSE"); because != nil && j.of(because.Expr) != nil {
+			verdict = verdict.And(&expression.Word{Fields: words{"detail": j.of(because.Expr).Flat()}})
+		}
+		return verdict
+	case primitives.Delegate:
+		packet := &expression.Word{Fields: words{}}
+		for _, f := range s.Site.Packet.Fields {
+			packet.Fields[f.Name] = &expression.Word{Roles: []string{s.Arg("").Text}}
+		}
+		return packet
+	case primitives.If:
+		j.checkBranches(s)
+	case primitives.ForEach:
+		w := j.of(s.Arg("IN").Expr)
+		j.add(j.declare(s, s.Arg("").Text), w)
+	case primitives.Repeat:
+		if counter := s.Arg("AS"); counter != nil {
+			j.declare(s, counter.Text)
+		}
+	case primitives.Return:
+		if len(s.Args) > 0 {
+			j.add(&j.result, j.of(s.Args[0].Expr))
+		}
+	case primitives.Call, primitives.Next:
+		return j.invoke(s)
+	}
+	return nil
+}
+
+func (j *judge) invoke(s *syntax.Stmt) *expression.Word {
+	callee, args := j.def.Callees[s], words{}
+	for _, arg := range s.Args[0].Named {
+		if w := j.of(arg.Expr); w != nil {
+			args[arg.Text] = w
+		}
+	}
+	if callee == nil || len(args) == 0 {
+		return nil
+	}
+	inner := &judge{def: callee, flow: j.flow, site: j.site, handed: j.handed}
+	if s.Form == primitives.Call {
+		if inner.site == nil {
+			inner.site = s
+		}
+		return inner.run(args)
+	}
+	if j.handed[callee] == nil {
+		j.handed[callee] = words{}
+	}
+	for name, w := range args {
+		known := slot{j.handed[callee][name]}
+		inner.add(&known, w)
+		j.handed[callee][name] = known.word
+	}
+	if inner.flow, inner.site = callee, nil; inner.grown {
+		inner.run(j.handed[callee])
+	}
+	return nil
+}
+
+// checkBranches looks at each branch from the first condition on a worker's word down: all of them depend on it.
+func (j *judge) checkBranches(s *syntax.Stmt) {
+	var steered *syntax.Stmt
+	var roles []string
+	for _, part := range s.Parts() {
+		if steered == nil && !part.Broken && part.Form != primitives.Else {
+			roles = slices.DeleteFunc(slices.Clone(j.of(part.Args[0].Expr).Whose()), func(role string) bool { return slices.Contains(j.flow.Judges, role) })
+			if len(roles) > 0 {
+				steered = part
+			}
+		}
+		if steered == nil || len(part.Body) == 0 {
+			continue
+		}
+		if first := part.Body[0]; !first.Broken && first.Form != primitives.Ask && first.Form != primitives.Fail {
+			j.report(steered, strings.Join(roles, ", "))
+			return
+		}
+	}
+}
+
+func (j *judge) report(steered *syntax.Stmt, roles string) {
+	file := j.flow.File.File
+	if j.site == nil {
+		j.flow.problems.Add(file, steered.At, diag.UndeclaredJudgment,
+			"the word of %s steers this IF; begin each branch with ASK or FAIL, or list the role under `judges:`", roles)
+		return
+	}
+	line, _ := j.def.File.File.Position(steered.At.Start)
+	j.flow.problems.Add(file, j.site.At, diag.UndeclaredJudgment,
+		"through this CALL the word of %s steers the IF at %s:%d; have the person decide, or list the role under `judges:`",
+		roles, j.def.File.File.Path, line)
+}

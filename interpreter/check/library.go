@@ -1,0 +1,96 @@
+package check
+
+import (
+	"path"
+	"strings"
+
+	"layers/internal/diag"
+	"layers/internal/markdown"
+	"layers/internal/store"
+	"layers/internal/table"
+	"layers/internal/workspace"
+	"layers/library"
+	"layers/primitives"
+)
+
+// A Program is the primitives.Library that the guards ask. These methods look at every definition that the
+// source has, reachable or not, and parse only those whose text could matter.
+var _ primitives.Library = (*Program)(nil)
+
+type owner struct {
+	name  string
+	globs workspace.Globs
+}
+
+func (p *Program) findOwners() (owners []owner) {
+	for _, layer := range primitives.Layers() {
+		for _, name := range p.Names(layer.Folder()) {
+			file, _ := p.source.Open(layer.Folder(), name) // one that cannot be read owns nothing
+			if file == nil || !strings.Contains(file.Text, "owns") {
+				continue
+			}
+			front := markdown.Parse(file).FrontMatter(new(diag.List))
+			for _, pair := range front.Pairs(front.Root) {
+				if pair.Name == "owns" {
+					owners = append(owners, owner{name, front.Texts(pair.Value)})
+				}
+			}
+		}
+	}
+	return owners
+}
+
+// Owners returns the definitions that list a path of the home under `owns`.
+func (p *Program) Owners(inner string) (names []string) {
+	for _, o := range p.owners() {
+		if o.globs.Match(inner) {
+			names = append(names, o.name)
+		}
+	}
+	return names
+}
+
+// Builtin returns the text of the built-in definition that a path of the home would replace.
+func (p *Program) Builtin(inner string) (string, bool) {
+	if name, ok := library.NameOf(inner); ok {
+		if file, _ := (library.Builtin{}).Open(path.Dir(inner), name); file != nil {
+			return file.Text, true
+		}
+	}
+	return "", false
+}
+
+// Tables returns the schemas of the tables that are kept in a file of the home.
+func (p *Program) Tables(inner string) []*table.Schema {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	found, looked := p.tablesIn[inner]
+	if looked {
+		return found
+	}
+	for _, name := range p.Names(library.Schemas) {
+		if file, _ := p.source.Open(library.Schemas, name); file != nil && strings.Contains(file.Text, path.Base(inner)) {
+			if schema := p.schema(name).table; schema != nil && schema.File == inner {
+				found = append(found, schema)
+			}
+		}
+	}
+	p.tablesIn[inner] = found
+	return found
+}
+
+// Loads returns the errors that the definitions would have with an overlay's changes.
+func (p *Program) Loads(files *store.Overlay, guard *workspace.Guard) error {
+	changed := map[string]string{}
+	for name, doc := range files.Changed() {
+		if _, named := library.NameOf(name); named && doc != nil && guard.Zone(name) == workspace.Definitions {
+			changed[name] = doc.Text()
+		}
+	}
+	source := append(library.Stack{library.FromTexts(changed)}, p.source...)
+	refs, err := Everything(source)
+	if err != nil {
+		return err
+	}
+	return New(source, p.config).Load(refs...).Err()
+}

@@ -1,0 +1,141 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"layers/internal/diag"
+	"layers/internal/table"
+	"layers/internal/types"
+	"layers/interpreter/syntax"
+)
+
+// The variables that every definition has.
+const (
+	HomeVariable = "home"
+	RunVariable  = "run"
+	VarsVariable = "vars"
+)
+
+var runType = &types.Type{Kind: types.KindRecord, Name: RunVariable, Fields: []types.Field{{Name: "id", Type: types.String}}}
+
+// badVariable says why a variable cannot have a name, or gives "".
+func badVariable(name string) string {
+	switch name {
+	case HomeVariable, RunVariable, VarsVariable, "true", "false", "nil", "in", "or", "and", "not", "let", "if", "else",
+		"matches", "contains", "startsWith", "endsWith":
+		return fmt.Sprintf("%s is a word of the language; give this another name", name)
+	}
+	if name == "" || unicode.IsDigit(rune(name[0])) || strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		return fmt.Sprintf("%q cannot be used in an expression; a name has letters, digits and _", name)
+	}
+	return ""
+}
+
+type variable struct {
+	name     string
+	t        *types.Type
+	declared int // the checker's clock when it was declared
+	read     int // and when it was last read
+	gates    []gate
+}
+
+// A checker walks one definition's steps. It is the expression.Scope of each of them.
+type checker struct {
+	*Program
+	def       *Definition
+	variables map[string]*variable
+	declared  []*variable // in order, so that a block can drop its own
+	loops     []*loop
+	blocks    []int // the clock at the start of each open block
+	clock     int
+	lastJump  int
+	tries     int
+	finally   bool
+	breached  *syntax.Stmt // the last statement that broke the contract
+}
+
+func (c *checker) tick() int {
+	c.clock++
+	return c.clock
+}
+
+func (c *checker) report(at diag.Span, rule diag.Rule, format string, args ...any) {
+	c.def.problems.Add(c.def.File.File, at, rule, format, args...)
+}
+
+func (c *checker) define(name string, t *types.Type) *variable {
+	v := &variable{name: name, t: t, declared: c.tick()}
+	c.variables[name], c.declared = v, append(c.declared, v)
+	return v
+}
+
+// declare brings a new name into the current block.
+func (c *checker) declare(name syntax.Name, t *types.Type) *variable {
+	if problem := badVariable(name.Text); problem != "" {
+		c.report(name.At, diag.Syntax, "%s", problem)
+		return &variable{t: types.Unknown}
+	}
+	if old := c.variables[name.Text]; old != nil {
+		c.report(name.At, diag.Syntax, "there is already a variable %s here; give this one another name", name.Text)
+		old.t = types.Unknown
+		return old
+	}
+	return c.define(name.Text, t)
+}
+
+// scoped runs do in a block of its own.
+func (c *checker) scoped(do func()) {
+	outer := len(c.declared)
+	c.blocks = append(c.blocks, c.tick())
+	do()
+	for _, v := range c.declared[outer:] {
+		c.reportGates(v.gates)
+		delete(c.variables, v.name)
+	}
+	c.declared, c.blocks = c.declared[:outer], c.blocks[:len(c.blocks)-1]
+}
+
+func (c *checker) Variable(name string) *types.Type {
+	v := c.variables[name]
+	if v == nil {
+		return nil
+	}
+	v.read, v.gates = c.tick(), nil
+	return v.t
+}
+
+func (c *checker) State(name string, at diag.Span) *types.Type {
+	section := c.state(name)
+	if section != nil {
+		c.checkStateRead(name, at)
+	}
+	return section
+}
+
+func (c *checker) Names() []string {
+	return append(slices.Sorted(maps.Keys(c.variables)), c.schemaNames(stateSchema)...)
+}
+
+func (c *checker) Text(heading string) (diag.Span, error) {
+	section, err := c.def.File.Section(heading)
+	return c.def.File.Content(section), err
+}
+
+func (c *checker) Table(name string) (*table.Schema, error) { return c.Program.Table(name) }
+
+func (c *checker) Calls(function string) { c.def.UsesDiff = c.def.UsesDiff || function == "diff" }
+
+// readType reads a type that is written in a step.
+func (c *checker) readType(written syntax.Name) *types.Type {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	t, err := c.def.types.Text(written.Text)
+	if err != nil {
+		c.report(written.At, diag.UnknownName, "%v", err)
+	}
+	return t
+}

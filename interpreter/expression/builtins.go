@@ -1,0 +1,247 @@
+package expression
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+
+	"layers/internal/types"
+)
+
+// builtins are the ones of expr's own functions that the language has: those that give the same result on every
+// run, and whose types can be known. A few have a run of our own, where expr's is unordered or quadratic.
+func builtins() map[string]function {
+	str, num := types.String, types.Int
+	always := func(t *types.Type) func(*types.Type) *types.Type { return func(*types.Type) *types.Type { return t } }
+	test := function{usage: "list, condition", check: selects(always(types.Bool))}
+	find := function{usage: "list, condition", check: selects(func(item *types.Type) *types.Type { return item }), after: "$some"}
+	index := function{usage: "list, condition", check: selects(always(num)), after: "$some"}
+	end := function{usage: "list", check: func(c *call) *types.Type { return c.item(0) }, after: "$some"}
+	extreme := function{usage: "numbers, ...", check: checkExtreme, after: "$some"}
+	rounds := function{usage: "number", check: takes(types.Float, types.Float)}
+	cases := function{usage: "text", check: takes(str, str)}
+	affix := function{usage: "text, part", check: takes(types.Bool, str)}
+	cuts := function{usage: "text, part", check: takes(str, str)}
+	locates := function{usage: "text, part", check: takes(num, str)}
+	return map[string]function{
+		"all": test, "any": test, "none": test, "one": test,
+		"find": find, "findLast": find, "findIndex": index, "findLastIndex": index,
+		"first": end, "last": end, "max": extreme, "min": extreme,
+		"filter":  {usage: "list, condition", check: selects(types.List)},
+		"count":   {usage: "list, [condition]", check: selects(always(num))},
+		"map":     {usage: "list, value", check: func(c *call) *types.Type { _, value := c.each(); return types.List(value) }},
+		"sum":     {usage: "list, [value]", check: checkSum},
+		"groupBy": {usage: "list, value", check: checkGroupBy},
+		"sortBy":  {usage: "list, value, [order]", check: checkSortBy},
+		"sort":    {usage: "list, [order]", check: checkSort, run: pure(sortList)},
+		"reduce":  {usage: "list, value, [start]", check: checkReduce},
+		"len":     {usage: "value", check: checkLen},
+		"take":    {usage: "list, n", check: func(c *call) *types.Type { c.want(&c.args[1], num); return types.List(c.item(0)) }},
+		"reverse": {usage: "list", check: func(c *call) *types.Type { return types.List(c.item(0)) }},
+		"uniq":    {usage: "list", check: checkUniq, run: pure(uniq)},
+		"concat":  {usage: "list, ...", check: checkConcat, run: pure(concat)},
+		"flatten": {usage: "list", check: checkFlatten, after: "$list"},
+		"keys":    {usage: "map", check: func(c *call) *types.Type { c.entry(); return types.Strings }, run: pure(keys)},
+		"values":  {usage: "map", check: func(c *call) *types.Type { return types.List(c.entry()) }, run: pure(values)},
+
+		"abs":  {usage: "number", check: func(c *call) *types.Type { return c.number(&c.args[0]) }},
+		"ceil": rounds, "floor": rounds, "round": rounds,
+		"int":    {usage: "value", check: converts(num)},
+		"float":  {usage: "value", check: converts(types.Float)},
+		"string": {usage: "value", check: takes(str, types.Unknown), run: pure(func(args []any) any { return types.Format(args[0]) })},
+		"toJSON": {usage: "value", check: takes(str, types.Unknown)},
+
+		"upper": cases, "lower": cases, "hasPrefix": affix, "hasSuffix": affix,
+		"trimPrefix": cuts, "trimSuffix": cuts, "indexOf": locates, "lastIndexOf": locates,
+		"trim":    {usage: "text, [characters]", check: takes(str, str)},
+		"split":   {usage: "text, separator, [n]", check: takes(types.Strings, str, str, num), after: "$list"},
+		"replace": {usage: "text, old, new, [n]", check: takes(str, str, str, str, num)},
+		"repeat":  {usage: "text, n", check: takes(str, str, num)},
+		"join":    {usage: "list, [separator]", check: takes(str, anyList, str), run: pure(join)},
+	}
+}
+
+func converts(result *types.Type) func(*call) *types.Type {
+	return func(c *call) *types.Type {
+		got := c.of(&c.args[0])
+		c.require(got, "a number or a string", got.IsNumber() || got.IsText())
+		return result
+	}
+}
+
+func checkLen(c *call) *types.Type {
+	got := c.of(&c.args[0])
+	c.require(got, "a list, a map or a string", got.IsText() || got.Kind >= types.KindList)
+	return types.Int
+}
+
+func checkExtreme(c *call) *types.Type {
+	result := types.Nothing
+	for i := range c.args {
+		got := c.of(&c.args[i])
+		if got.Kind == types.KindList {
+			got = got.Elem
+		}
+		if !got.IsNumber() && !got.IsVague() {
+			got = c.wrong(c.args[i], "expected a number or a list of numbers, but this is %s", got)
+		}
+		result = types.Join(result, got)
+	}
+	return result
+}
+
+func checkSum(c *call) *types.Type {
+	_, value := c.each()
+	c.require(value, "a number", value.IsNumber())
+	return cmp.Or(types.Join(types.Int, value), types.Unknown)
+}
+
+func checkReduce(c *call) *types.Type {
+	item := c.item(0)
+	sofar := item
+	if len(c.args) == 3 {
+		sofar = c.of(&c.args[2]).Widen()
+	}
+	return c.join(c.args[1], sofar, c.with(&c.args[1], binding{"#", item}, binding{"#index", types.Int}, binding{"#acc", sofar}))
+}
+
+func isKey(t *types.Type) ast.Node { return &ast.BoolNode{Value: t.Kind == types.KindKey} }
+
+func checkGroupBy(c *call) *types.Type {
+	item, value := c.each()
+	c.require(value, "a single value", value.Kind < types.KindList)
+	ast.Patch(c.node, callNode("$groups", *c.node, isKey(value)))
+	return types.Map(types.List(item))
+}
+
+var sortOrder = types.Choice("asc", "desc")
+
+func checkSortBy(c *call) *types.Type {
+	item, value := c.each()
+	if c.require(value, "a number or a string", value.IsNumber() || value.IsText()); len(c.args) == 3 {
+		c.want(&c.args[2], sortOrder)
+	}
+	if predicate, ok := c.args[1].(*ast.PredicateNode); ok && value.Kind == types.KindKey {
+		predicate.Node = callNode("$keyOrder", predicate.Node)
+	}
+	return types.List(item)
+}
+
+func checkSort(c *call) *types.Type {
+	item := c.item(0)
+	if !item.IsNumber() && !item.IsText() && !item.IsVague() {
+		c.wrong(c.args[0], "sort takes numbers or strings, not %s; use sortBy", item)
+	}
+	order := ast.Node(&ast.StringNode{Value: "asc"})
+	if len(c.args) == 2 {
+		c.want(&c.args[1], sortOrder)
+		order = c.args[1]
+	}
+	ast.Patch(c.node, callNode("sort", c.args[0], order, isKey(item)))
+	return types.List(item)
+}
+
+func sortList(args []any) any {
+	sorted := slices.Clone(args[0].([]any))
+	slices.SortStableFunc(sorted, func(a, b any) int {
+		if args[1] == "desc" {
+			a, b = b, a
+		}
+		x, isText := a.(string)
+		switch {
+		case args[2] == true:
+			return cmp.Compare(keyOrder(x), keyOrder(b.(string)))
+		case isText:
+			return cmp.Compare(x, b.(string))
+		}
+		return cmp.Compare(toFloat(a), toFloat(b))
+	})
+	return sorted
+}
+
+func toFloat(number any) float64 {
+	if n, ok := number.(int); ok {
+		return float64(n)
+	}
+	return number.(float64)
+}
+
+func checkUniq(c *call) *types.Type {
+	item := c.item(0)
+	ast.Patch(c.node, callNode("uniq", c.args[0], isKey(item)))
+	return types.List(item)
+}
+
+func uniq(args []any) any {
+	out, seen, spelt := []any{}, map[string]bool{}, spellings{}
+	for _, item := range args[0].([]any) {
+		mark := fmt.Sprintf("%#v", item)
+		if args[1] == true {
+			mark = spelt.first(item.(string))
+		}
+		if !seen[mark] {
+			seen[mark], out = true, append(out, item)
+		}
+	}
+	return out
+}
+
+func checkConcat(c *call) *types.Type {
+	item := types.Nothing
+	for i := range c.args {
+		item = c.join(c.args[i], item, c.item(i))
+	}
+	return types.List(item)
+}
+
+func concat(args []any) any {
+	out := []any{}
+	for _, list := range args {
+		out = append(out, list.([]any)...)
+	}
+	return out
+}
+
+func checkFlatten(c *call) *types.Type {
+	item := c.item(0)
+	for item.Kind == types.KindList {
+		item = item.Elem
+	}
+	return types.List(item)
+}
+
+// entry returns the type of the values of the first argument, a map or a record.
+func (c *call) entry() *types.Type {
+	got := c.of(&c.args[0])
+	if c.require(got, "a map", got.Kind >= types.KindMap); got.Kind == types.KindMap {
+		return got.Elem
+	}
+	value := types.Nothing
+	for _, f := range got.Fields {
+		if value = types.Join(value, f.Type); value == nil {
+			if name, _ := called(*c.node); name == "values" {
+				return c.wrong(c.args[0], "the fields of %s are not of one type", got)
+			}
+			return types.Unknown
+		}
+	}
+	return value
+}
+
+func keys(args []any) any { return types.ListOf(slices.Sorted(maps.Keys(args[0].(map[string]any)))) }
+
+func values(args []any) any {
+	list := keys(args).([]any)
+	for i, key := range list {
+		list[i] = args[0].(map[string]any)[key.(string)]
+	}
+	return list
+}
+
+func join(args []any) any {
+	return strings.Join(types.Texts(args[0]), types.Format(append(args, "")[1]))
+}

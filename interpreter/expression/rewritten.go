@@ -1,0 +1,159 @@
+package expression
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"layers/internal/diag"
+	"layers/internal/types"
+)
+
+// rewritten holds the functions that nobody writes: the typing pass and lowering put them into the tree.
+func rewritten() map[string]function {
+	return map[string]function{
+		textFunction: {usage: "...", check: takes(types.String, types.Unknown), run: fill},
+		"$state": {run: hosted(func(h Host, args []any) (any, error) {
+			return h.State(args[0].(string), args[1].(*types.Field))
+		})},
+		"$get":      {run: get},
+		"$maybe":    {run: pure(func(args []any) any { return lookup(args[0], args[1]) })},
+		"$some":     {run: some},
+		"$finite":   {run: finite},
+		"$list":     {run: pure(list)},
+		"$groups":   {run: pure(groups)},
+		"$key":      {run: pure(func(args []any) any { return rowKey(args[0].(string)) })},
+		"$keyOrder": {run: pure(func(args []any) any { return keyOrder(args[0].(string)) })},
+		"$sameKey":  {run: pure(func(args []any) any { return sameKey(args[0], args[1]) })},
+		"$hasKey":   {run: pure(hasKey)},
+	}
+}
+
+func fill(parts ...any) (any, error) {
+	var b strings.Builder
+	for _, part := range parts {
+		if b.WriteString(types.Format(part)); b.Len() > maxText {
+			return nil, hostError{errTextTooLong()}
+		}
+	}
+	return b.String(), nil
+}
+
+// A rowKey is an index that finds a map's entry under any spelling of the key.
+type rowKey string
+
+// lookup returns a field, an entry or an item, or nil. A negative index counts from the end.
+func lookup(within, index any) any {
+	switch v := within.(type) {
+	case map[string]any:
+		if name, ok := index.(string); ok {
+			return v[name]
+		}
+		key := string(index.(rowKey))
+		if value, ok := v[key]; ok {
+			return value
+		}
+		found := ""
+		for name := range v {
+			if types.SameKey(name, key) && (found == "" || name < found) {
+				found = name
+			}
+		}
+		if found != "" {
+			return v[found]
+		}
+	case []any:
+		if i := index.(int); -len(v) <= i && i < len(v) {
+			return v[(i+len(v))%len(v)]
+		}
+	}
+	return nil
+}
+
+func get(args ...any) (any, error) {
+	if value := lookup(args[0], args[1]); value != nil {
+		return value, nil
+	}
+	if items, ok := args[0].([]any); ok {
+		return nil, fmt.Errorf("a list of %d has no item %d", len(items), args[1])
+	}
+	return nil, fmt.Errorf("there is no %q here; give a fallback with ??", args[1])
+}
+
+func some(args ...any) (any, error) {
+	if args[0] == nil {
+		return nil, fmt.Errorf("%s has nothing to give; give a fallback with ??", args[1])
+	}
+	return args[0], nil
+}
+
+func finite(args ...any) (any, error) {
+	if f := toFloat(args[0]); math.IsInf(f, 0) || math.IsNaN(f) {
+		return nil, errors.New("a division by zero, or a number too large")
+	}
+	return args[0], nil
+}
+
+func list(args []any) any {
+	switch v := args[0].(type) {
+	case []string:
+		return types.ListOf(v)
+	case []int:
+		return types.ListOf(v)
+	}
+	return append([]any{}, args[0].([]any)...)
+}
+
+func groups(args []any) any {
+	byText := map[string][]any{}
+	for value, items := range args[0].(map[any][]any) {
+		byText[types.Format(value)] = items
+	}
+	out, spelt := map[string]any{}, spellings{}
+	for _, name := range slices.Sorted(maps.Keys(byText)) {
+		items := byText[name]
+		if args[1] == true {
+			name = spelt.first(name)
+		}
+		before, _ := out[name].([]any)
+		out[name] = append(before, items...)
+	}
+	return out
+}
+
+// spellings holds the keys that have been met, by class.
+type spellings map[string][]string
+
+// first returns the spelling in which a key was first met.
+func (s spellings) first(key string) string {
+	class := types.KeyClass(key)
+	if at := slices.IndexFunc(s[class], func(other string) bool { return types.SameKey(key, other) }); at >= 0 {
+		return s[class][at]
+	}
+	s[class] = append(s[class], key)
+	return key
+}
+
+// keyOrder returns a text that sorts WI-9 before WI-10.
+func keyOrder(key string) string { return fmt.Sprintf("%20s %s", types.KeyClass(key), key) }
+
+func sameKey(a, b any) bool {
+	if keys, ok := a.([]any); ok {
+		return slices.EqualFunc(keys, b.([]any), sameKey)
+	}
+	return types.SameKey(types.Format(a), types.Format(b))
+}
+
+func hasKey(args []any) any {
+	if keys, ok := args[0].([]any); ok {
+		return slices.ContainsFunc(keys, func(key any) bool { return sameKey(key, args[1]) })
+	}
+	return lookup(args[0], rowKey(args[1].(string))) != nil
+}
+
+func errTextTooLong() error {
+	return diag.Fail(diag.KindLimit, "a text has grown past the limit of %d MiB", maxText>>20)
+}

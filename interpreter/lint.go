@@ -1,0 +1,176 @@
+package interpreter
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"layers/internal/diag"
+	"layers/internal/markdown"
+	"layers/internal/store"
+	"layers/internal/types"
+	"layers/internal/workspace"
+	"layers/interpreter/check"
+	"layers/library"
+	"layers/primitives"
+)
+
+// A linter gathers files by the home that they belong to, since names resolve within a home.
+type linter struct {
+	disk     store.Disk
+	dir      string
+	homes    map[string]*lintHome
+	problems diag.List
+}
+
+type lintHome struct {
+	refs  []check.Ref
+	loose library.Files // definitions that stand in no layer's folder
+}
+
+// Lint checks the definitions at some paths, which are relative to dir, and all that they can reach. With no
+// paths it checks the home of the workspace that dir is in. It runs nothing.
+func Lint(disk store.Disk, dir string, paths []string) (diag.List, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, refuse("%v", err)
+	}
+	l := &linter{disk: disk, dir: dir, homes: map[string]*lintHome{}}
+	if len(paths) == 0 {
+		err = l.addWorkspace()
+	}
+	for _, name := range paths {
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(dir, name)
+		}
+		err = errors.Join(err, l.addPath(name))
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, home := range slices.Sorted(maps.Keys(l.homes)) {
+		if err := l.check(home); err != nil {
+			return nil, err
+		}
+	}
+	return l.problems.Sorted(), nil
+}
+
+func (l *linter) home(dir string) *lintHome {
+	if l.homes[dir] == nil {
+		l.homes[dir] = &lintHome{loose: library.Files{}}
+	}
+	return l.homes[dir]
+}
+
+func (l *linter) shown(name string) string {
+	if near, err := filepath.Rel(l.dir, name); err == nil && !strings.HasPrefix(near, "../../../") {
+		return filepath.ToSlash(near)
+	}
+	return name
+}
+
+// workspace finds the workspace above a folder. Mistakes in its layers.yaml are problems like any other.
+func (l *linter) workspace(dir string) (*workspace.Workspace, error) {
+	ws, err := workspace.Find(l.disk, dir)
+	if problems, ok := errors.AsType[diag.List](err); ok {
+		problems[0].File.Path = l.shown(filepath.Join(ws.Root, workspace.ConfigFile))
+		l.problems, err = append(l.problems, problems...), nil
+	}
+	return ws, err
+}
+
+func (l *linter) addWorkspace() error {
+	ws, err := l.workspace(l.dir)
+	if err != nil {
+		return err
+	}
+	dir := filepath.Join(ws.Root, ws.Config.Home)
+	refs, err := check.Everything(library.Home{Disk: l.disk, Dir: dir})
+	if len(refs) > 0 {
+		l.home(dir).refs = refs
+	}
+	return err
+}
+
+func (l *linter) addPath(root string) error {
+	info, err := os.Stat(root)
+	if err != nil {
+		return refuse("%s: no such file or folder", l.shown(root))
+	}
+	if !info.IsDir() {
+		return l.addFile(root)
+	}
+	return filepath.WalkDir(root+string(filepath.Separator), func(name string, entry fs.DirEntry, err error) error {
+		switch name = filepath.Clean(name); {
+		case err != nil:
+			return err
+		case !entry.IsDir():
+			return l.addFile(name)
+		case name != root && (entry.Name()[0] == '.' || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		}
+		return nil
+	})
+}
+
+// addFile takes a file for a definition if it is in a folder of definitions, or if its type names a layer.
+func (l *linter) addFile(file string) error {
+	dir := filepath.Dir(file)
+	if filepath.Base(file) == workspace.ConfigFile {
+		_, err := l.workspace(dir)
+		return err
+	}
+	name, ok := library.NameOf(filepath.ToSlash(file))
+	folder := filepath.Base(dir)
+	if !ok {
+		return nil
+	}
+	if slices.ContainsFunc(primitives.Layers(), func(layer primitives.Layer) bool { return layer.Folder() == folder }) {
+		home := l.home(filepath.Dir(dir))
+		home.refs = append(home.refs, check.Ref{Folder: folder, Name: name})
+		return nil
+	}
+	text, _, err := store.ReadFile(l.disk, file)
+	if err != nil {
+		return err
+	}
+	source := &diag.File{Path: l.shown(file), Text: text}
+	kind, unread := markdown.Parse(source).Field("type")
+	kind = strings.ToLower(kind)
+	_, broken := unread.(*diag.Diagnostic)
+	switch {
+	case slices.Contains(library.Folders(), folder) && (kind != "" || broken): // other tools have folders of these names too
+		home := l.home(filepath.Dir(dir))
+		home.refs = append(home.refs, check.Ref{Folder: folder, Name: name})
+	case slices.ContainsFunc(primitives.Layers(), func(layer primitives.Layer) bool { return layer.String() == kind }):
+		home := l.home(dir)
+		home.loose[kind+"s/"+name], home.refs = source, append(home.refs, check.Ref{Folder: kind + "s", Name: name})
+	}
+	return nil
+}
+
+func (l *linter) check(dir string) error {
+	ws, err := l.workspace(dir)
+	if errors.Is(err, workspace.ErrNone) {
+		ws = &workspace.Workspace{}
+		ws.Config, err = workspace.ReadConfig("")
+		ws.Config.VarsType = types.Unknown // whoever uses these definitions has their own
+	}
+	if err != nil {
+		return err
+	}
+	source := library.Stack{l.homes[dir].loose, library.Home{Disk: l.disk, Dir: dir, Shown: l.shown(dir)}}
+	if own := filepath.Join(ws.Root, ws.Config.Home); ws.Root != "" && own != dir {
+		source = append(source, library.Home{Disk: l.disk, Dir: own, Shown: l.shown(own)})
+	}
+	l.problems = append(l.problems, check.New(append(source, library.Builtin{}), ws.Config).Load(l.homes[dir].refs...)...)
+	return nil
+}

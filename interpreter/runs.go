@@ -1,0 +1,144 @@
+package interpreter
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"layers/internal/store"
+)
+
+var waitNames = map[store.WaitKind]string{store.WaitAsk: "an answer", store.WaitCard: "a card"}
+
+func waitsFor(j *store.Journal, kind store.WaitKind) bool {
+	return j.Standing.Wait != nil && j.Standing.Wait.Kind == kind
+}
+
+// unfinished returns this branch's runs. The lock is held.
+func (e *Engine) unfinished() ([]*store.Journal, error) {
+	runs, damaged, err := e.store.Unfinished()
+	if err == nil && len(damaged) > 0 {
+		err = damaged[0] // it may be about any subject, so nothing can safely start
+	}
+	return slices.DeleteFunc(runs, func(j *store.Journal) bool { return !j.OnBranch() }), err
+}
+
+// find returns the unfinished run that an id or a subject names. With neither, it is the only one, or the only
+// one with this kind of wait. The lock is held.
+func (e *Engine) find(ref string, kind store.WaitKind) (*store.Journal, error) {
+	runs, damaged, err := e.store.Unfinished()
+	if err != nil {
+		return nil, err
+	}
+	var here, elsewhere []*store.Journal
+	for _, j := range runs {
+		switch {
+		case j.ID() == ref:
+			return j, nil
+		case ref != "" && !hasSubject(j.Standing, ref):
+		case j.OnBranch():
+			here = append(here, j)
+		default:
+			elsewhere = append(elsewhere, j)
+		}
+	}
+	for _, damage := range damaged {
+		if damage.Run == ref || len(here) == 0 && (ref == "" || kind != "") {
+			return nil, damage
+		}
+	}
+	if waiting := slices.DeleteFunc(slices.Clone(here), func(j *store.Journal) bool { return !waitsFor(j, kind) }); len(waiting) > 0 {
+		here = waiting
+	}
+	switch {
+	case len(here) == 1:
+		return here[0], nil
+	case len(here) > 1:
+		var names []string
+		for _, j := range here {
+			names = append(names, j.ID()+" ("+strings.TrimSpace(j.Standing.Flow+" "+j.Standing.Subject)+")")
+		}
+		return nil, refuse("say which run you mean: %s", strings.Join(names, ", "))
+	case len(elsewhere) > 0:
+		return nil, refuse("run %s belongs to the branch %s; switch to it first", elsewhere[0].ID(), elsewhere[0].Header.Branch)
+	case len(damaged) > 0:
+		return nil, errors.New(damaged[0].Error()) // it may be the run that is meant, and it may not
+	case ref == "":
+		return nil, refuse("no run is unfinished here")
+	}
+	return nil, refuse("no unfinished run has the id or the subject %q; `layers status` lists them", ref)
+}
+
+// A Summary is where an unfinished run stands.
+type Summary struct {
+	*Outcome
+	Branch  string    `json:"branch"`
+	Here    bool      `json:"-"` // that branch is checked out
+	Started time.Time `json:"started"`
+}
+
+// summarise tells a run that a process is working on from one that was interrupted. The lock is held.
+func summarise(j *store.Journal, unfinished bool) Summary {
+	s := Summary{outcome(j), j.Header.Branch, j.OnBranch(), time.UnixMilli(j.Header.Started)}
+	if !unfinished {
+		return s
+	}
+	defer j.Release()
+	if errors.Is(j.Hold(), store.ErrBusy) {
+		s.Status, s.Waiting = store.Running, nil
+	} else if s.Waiting == nil {
+		s.Status, s.Waiting = store.Waiting, &store.Wait{Kind: store.WaitResume}
+	}
+	return s
+}
+
+// Status returns the checkout's unfinished runs, oldest first. It may return an error too, which says why they cannot go on.
+func (e *Engine) Status(ctx context.Context) ([]Summary, error) {
+	defer e.unlock()
+	stuck := e.lockToRead(ctx)
+	summaries := []Summary{}
+	if e.held == nil {
+		return summaries, stuck
+	}
+	runs, damaged, err := e.store.Unfinished()
+	for _, j := range runs {
+		summaries = append(summaries, summarise(j, true))
+	}
+	if stuck == nil && len(damaged) > 0 {
+		stuck = damaged[0]
+	}
+	return summaries, errors.Join(stuck, err)
+}
+
+// A History is all that a run has done.
+type History struct {
+	Summary
+	Args  any           `json:"args"`
+	Steps []*store.Step `json:"steps"`
+}
+
+// Show returns the history of a run, finished or not. A subject names its latest run.
+func (e *Engine) Show(ctx context.Context, ref string) (*History, error) {
+	defer e.unlock()
+	if err := e.lockToRead(ctx); e.held == nil && err != nil {
+		return nil, err
+	}
+	j, err := e.find(ref, "")
+	unfinished := err == nil
+	if _, refused := errors.AsType[*Refusal](err); refused {
+		j, err = e.store.Finished(ref, func(j *store.Journal) bool { return ref == "" || hasSubject(j.Standing, ref) })
+	}
+	if err != nil {
+		return nil, err
+	}
+	if j == nil {
+		return nil, refuse("no run has the id or the subject %q; a finished run is kept for %d days", ref, store.KeepDays)
+	}
+	h := &History{Summary: summarise(j, unfinished)}
+	if h.Steps, err = j.Steps(); err == nil {
+		h.Args, err = j.Header.Args.Decode()
+	}
+	return h, err
+}

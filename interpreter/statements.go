@@ -1,0 +1,301 @@
+package interpreter
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+
+	"layers/internal/diag"
+	"layers/internal/store"
+	"layers/internal/types"
+	"layers/interpreter/check"
+	"layers/interpreter/expression"
+	"layers/interpreter/syntax"
+	"layers/primitives"
+)
+
+// The limits that make every run end.
+const (
+	maxHandovers = 100
+	maxRepeats   = 1_000_000
+)
+
+// A frame is one definition, being run. Its variables need no scopes: the checker has seen to those.
+type frame struct {
+	def       *check.Definition
+	variables expression.Variables
+}
+
+// A jump is a statement that leaves its block. As an error, it unwinds to where it is going.
+type jump struct {
+	form  *primitives.Form
+	loop  string            // of a BREAK or a CONTINUE
+	value any               // of a RETURN, or the arguments of a NEXT
+	to    *check.Definition // of a NEXT
+}
+
+func (j *jump) Error() string { return j.form.Verb }
+
+// flows runs the first flow, and each that is handed over to.
+func (m *machine) flows() (any, error) {
+	flow, args := m.flow, m.args
+	m.locateState()
+	if slices.ContainsFunc(flow.Reachable(), func(d *check.Definition) bool { return d.UsesDiff }) {
+		var err error
+		if m.base, err = m.snapshot(); err != nil {
+			return nil, err
+		}
+	}
+	for handovers := 0; ; handovers++ {
+		result, err := m.call(flow, args)
+		next, handed := err.(*jump)
+		if !handed {
+			return result, err
+		}
+		if flow, args = next.to, next.value.(map[string]any); handovers == maxHandovers {
+			return nil, m.locate(diag.Fail(diag.KindLimit, "a run hands over at most %d times", maxHandovers), m.at)
+		}
+		if err := m.handOver(flow, args); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// handOver waits, rather than fails, while another run has the subject or the checkout.
+func (m *machine) handOver(flow *check.Definition, args map[string]any) error {
+	next := entering(m.standing, flow, args)
+	_, err := m.once(primitives.Next.Verb, flow.Name, func() (any, error) {
+		others, err := m.unfinished()
+		if err != nil {
+			return nil, err
+		}
+		if err := clash(next, slices.DeleteFunc(others, func(j *store.Journal) bool { return j.ID() == m.journal.ID() })); err != nil {
+			return nil, &store.Wait{Kind: store.WaitResume, Step: m.cursor, At: m.at, Show: err.Error()}
+		}
+		return nil, nil
+	})
+	if err == nil {
+		m.standing = next
+		m.locateState()
+	}
+	return err
+}
+
+func (m *machine) newVariables() expression.Variables {
+	variables := expression.NewVariables(m)
+	variables[check.HomeVariable], variables[check.VarsVariable] = m.config.Home, m.config.Vars
+	return variables
+}
+
+func (m *machine) call(d *check.Definition, args map[string]any) (any, error) {
+	outer := m.frame
+	defer func() { m.frame = outer }()
+	m.frame = &frame{d, m.newVariables()}
+	m.frame.variables[check.RunVariable] = map[string]any{"id": m.journal.ID()}
+	maps.Copy(m.frame.variables, args)
+	err := m.block(d.File.Body)
+	if j, ok := err.(*jump); ok && j.form == primitives.Return {
+		return j.value, nil
+	}
+	return nil, err
+}
+
+// callWhole runs a procedure or a sequence, which happens whole or not at all.
+func (m *machine) callWhole(d *check.Definition, args map[string]any) (result any, err error) {
+	at := m.at
+	err = m.atomically(func() (err error) {
+		result, err = m.call(d, args)
+		return err
+	})
+	if failure, failed := err.(*diag.Failure); failed {
+		failure.Trace = append(failure.Trace, at)
+	}
+	m.at = at
+	return result, err
+}
+
+func (m *machine) place(s *syntax.Stmt) string {
+	at, known := m.places[&s.At]
+	if !known {
+		file := m.frame.def.File.File
+		line, _ := file.Position(s.At.Start)
+		at = file.Path + ":" + strconv.Itoa(line)
+		m.places[&s.At] = at
+	}
+	return at
+}
+
+// locate gives a failure that has no place yet this one.
+func (m *machine) locate(err error, at string) error {
+	if failure, failed := err.(*diag.Failure); failed && len(failure.Trace) == 0 {
+		failure.Trace = []string{at}
+	}
+	return err
+}
+
+func (m *machine) block(steps []*syntax.Stmt) error {
+	for _, s := range steps {
+		m.at = m.place(s)
+		result, err := m.statement(s)
+		if err == nil && s.Convert != nil {
+			if result, err = types.Conform(result, s.Convert); err != nil {
+				err = diag.Fail(diag.KindExpr, "%s: %v", s.Var.Text, err)
+			}
+		}
+		if err != nil {
+			return m.locate(err, m.at)
+		}
+		if s.Var.Text != "" {
+			m.frame.variables[s.Var.Text] = result
+		}
+	}
+	return nil
+}
+
+func (m *machine) eval(e *expression.Expr) (any, error) {
+	return m.evaluator.Eval(e, m.frame.variables)
+}
+
+// value evaluates the argument after a keyword. It is nil if there is none.
+func (m *machine) value(s *syntax.Stmt, word string) (any, error) {
+	if arg := s.Arg(word); arg != nil {
+		return m.eval(arg.Expr)
+	}
+	return nil, nil
+}
+
+func (m *machine) statement(s *syntax.Stmt) (any, error) {
+	switch s.Form {
+	case primitives.Assign:
+		return m.value(s, "")
+	case primitives.If:
+		return nil, m.choose(s)
+	case primitives.ForEach:
+		return nil, m.forEach(s)
+	case primitives.Repeat:
+		return nil, m.repeat(s)
+	case primitives.Try:
+		return nil, m.try(s)
+	case primitives.Break, primitives.Continue:
+		return nil, &jump{form: s.Form, loop: loopName(s.Arg(""))}
+	case primitives.Call, primitives.Next:
+		return m.invoke(s)
+	case primitives.Return:
+		value, err := m.value(s, "")
+		return nil, cmp.Or[error](err, &jump{form: s.Form, value: value})
+	case primitives.Fail:
+		message, err := m.value(s, "")
+		return nil, cmp.Or(err, diag.Fail(diag.KindFail, "%s", message))
+	case primitives.Delegate:
+		return m.delegate(s)
+	}
+	return m.primitive(s)
+}
+
+func (m *machine) invoke(s *syntax.Stmt) (any, error) {
+	callee, args := m.frame.def.Callees[s], map[string]any{}
+	for _, param := range callee.Params.Fields {
+		args[param.Name] = param.Default
+	}
+	for _, arg := range s.Args[0].Named {
+		var err error
+		if args[arg.Text], err = m.eval(arg.Expr); err != nil {
+			return nil, err
+		}
+	}
+	if s.Form == primitives.Next {
+		return nil, &jump{form: s.Form, to: callee, value: args}
+	}
+	return m.callWhole(callee, args)
+}
+
+func (m *machine) choose(s *syntax.Stmt) error {
+	for _, part := range s.Parts() {
+		m.at = m.place(part)
+		if condition, err := m.value(part, ""); err != nil {
+			return err
+		} else if condition != false { // an ELSE has none
+			return m.block(part.Body)
+		}
+	}
+	return nil
+}
+
+func loopName(variable *syntax.Arg) string {
+	if variable == nil {
+		return ""
+	}
+	return variable.Text
+}
+
+// turn runs a loop's body once, and reports whether the loop is over.
+func (m *machine) turn(s *syntax.Stmt, name string, value any) (over bool, err error) {
+	if err := m.ctx.Err(); err != nil {
+		return true, err
+	}
+	m.frame.variables[name] = value
+	err = m.block(s.Body)
+	if j, ok := err.(*jump); ok && (j.form == primitives.Break || j.form == primitives.Continue) && (j.loop == "" || j.loop == name) {
+		return j.form == primitives.Break, nil
+	}
+	return err != nil, err
+}
+
+func (m *machine) forEach(s *syntax.Stmt) error {
+	list, err := m.value(s, "IN")
+	items, _ := list.([]any)
+	for _, item := range items {
+		if over, err := m.turn(s, s.Arg("").Text, item); over {
+			return err
+		}
+	}
+	return err
+}
+
+func (m *machine) repeat(s *syntax.Stmt) error {
+	bound, err := m.value(s, "AT MOST")
+	if err != nil {
+		return err
+	}
+	if bound.(int) > maxRepeats {
+		return diag.Fail(diag.KindLimit, "a REPEAT has at most %d turns, not %d", maxRepeats, bound)
+	}
+	for i := range bound.(int) {
+		if over, err := m.turn(s, loopName(s.Arg("AS")), i+1); over {
+			return err
+		}
+	}
+	if otherwise := s.Part(primitives.Else); otherwise != nil {
+		return m.block(otherwise.Body)
+	}
+	m.at = m.place(s)
+	return diag.Fail(diag.KindLimit, "this loop ran out after %d turns with no BREAK", max(bound.(int), 0))
+}
+
+// try leaves FINALLY alone when the run only stops for now: it will come this way again.
+func (m *machine) try(s *syntax.Stmt) error {
+	err := m.block(s.Body)
+	if failure, failed := err.(*diag.Failure); failed && !m.cancelled {
+		if catch := s.Part(primitives.Catch); catch != nil {
+			m.frame.variables[loopName(catch.Arg(""))] = map[string]any{"kind": string(failure.Kind), "message": failure.Message}
+			err = m.block(catch.Body)
+		}
+	}
+	failure, failed := err.(*diag.Failure)
+	_, jumps := err.(*jump)
+	finally := s.Part(primitives.Finally)
+	if finally == nil || err != nil && !failed && !jumps && !errors.Is(err, errCancelled) {
+		return err
+	}
+	at, cancelled := m.at, m.cancelled
+	m.finally, m.cancelled = m.finally+1, false
+	second := m.block(finally.Body)
+	m.finally, m.cancelled, m.at = m.finally-1, cancelled, at
+	if _, alsoFailed := second.(*diag.Failure); failed && alsoFailed {
+		failure.Message += "\nThen the FINALLY failed too: " + second.Error()
+		return failure
+	}
+	return cmp.Or(second, err)
+}

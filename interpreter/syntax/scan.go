@@ -157,7 +157,7 @@ func (p *parser) scanLine(l line, open *[]token) bool {
 			p.report(t.Span, "%c is a curly quote; write strings with \" or '", r)
 			return false
 		case r == ')' || r == ']' || r == '}':
-			if n := len(*open); n == 0 || !strings.Contains("()[]{}", (*open)[n-1].text+string(r)) {
+			if n := len(*open); n == 0 || strings.Index("([{", (*open)[n-1].text) != strings.IndexRune(")]}", r) {
 				p.report(t.Span, "this %c closes nothing that is open", r)
 				return false
 			}

@@ -9,32 +9,36 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Nearest returns the name that word is most likely a misspelling of, or "" if none is close.
-func Nearest(word string, names []string) string {
-	if len(word) > 100 {
-		return ""
+// slips counts the typing slips between two words, in any letter case. Two swapped letters are one.
+func slips(a, b string) int {
+	x, y := []byte(strings.ToLower(a)), []byte(strings.ToLower(b))
+	n := levenshtein.ComputeDistance(string(x), string(y))
+	slices.Sort(x)
+	if slices.Sort(y); n == 2 && slices.Equal(x, y) {
+		return 1
 	}
-	best, limit := "", utf8.RuneCountInString(word)/3+2
+	return n
+}
+
+func nearest(word string, names []string, most int) (best string) {
 	for _, name := range names {
-		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(name)); d < limit && d < len(name) {
-			best, limit = name, d
+		if len(word) > 2*len(name) {
+			continue
+		}
+		if n := slips(word, name); n <= most && n < len(name) {
+			best, most = name, n-1
 		}
 	}
 	return best
 }
 
-// Slip returns the name that word differs from by one typing slip: letter case, one letter, or two swapped.
-func Slip(word string, names []string) string {
-	near := Nearest(word, names)
-	a, b := []byte(strings.ToLower(word)), []byte(strings.ToLower(near))
-	distance := levenshtein.ComputeDistance(string(a), string(b))
-	slices.Sort(a)
-	slices.Sort(b)
-	if distance <= 1 || distance == 2 && slices.Equal(a, b) {
-		return near
-	}
-	return ""
+// Nearest returns the name that word is most likely a misspelling of, or "" if none is close.
+func Nearest(word string, names []string) string {
+	return nearest(word, names, utf8.RuneCountInString(word)/3+1)
 }
+
+// Slip returns the name that word is at most one typing slip away from, or "".
+func Slip(word string, names []string) string { return nearest(word, names, 1) }
 
 // Hint ends a message about an unknown word: it names the nearest legal one, or a short list of them all.
 func Hint(word string, names []string) string {

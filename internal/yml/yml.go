@@ -20,6 +20,7 @@ type Node = yaml.Node
 type Source struct {
 	File     *diag.File
 	Root     *Node // nil if the document is empty or broken
+	Broken   bool
 	Problems *diag.List
 	skipped  int // lines of the file before the document
 }
@@ -35,7 +36,7 @@ func Parse(file *diag.File, at diag.Span, problems *diag.List) *Source {
 		case errors.Is(err, io.EOF):
 			return s
 		case err != nil:
-			s.Root = nil
+			s.Root, s.Broken = nil, true
 			s.broken(at, err)
 			return s
 		case len(document.Content) == 0 || IsNull(document.Content[0]):

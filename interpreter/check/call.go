@@ -19,7 +19,7 @@ func (c *checker) invoke(s *syntax.Stmt) *types.Type {
 	if callee != nil {
 		c.def.Callees[s], c.def.Reaches = callee, append(c.def.Reaches, callee)
 	}
-	if callee == nil || callee.File.Front.Root == nil && len(callee.File.Problems) > 0 {
+	if callee == nil || callee.File.Front.Broken {
 		for _, arg := range call.Named {
 			c.expr(arg.Expr, nil)
 		}

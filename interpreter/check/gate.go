@@ -45,7 +45,7 @@ func (c *checker) closeLoopGates(l *loop) {
 }
 
 func (c *checker) reportGates(gates []gate) {
-	if len(c.def.File.Problems) > 0 || slices.ContainsFunc(c.def.problems, func(d *diag.Diagnostic) bool { return d.Rule == diag.UnknownName }) {
+	if !c.def.File.Parsed() || slices.ContainsFunc(c.def.problems, func(d *diag.Diagnostic) bool { return d.Rule == diag.UnknownName }) {
 		return // what reads it may be the very thing that is misspelt
 	}
 	for _, g := range gates {

@@ -27,10 +27,10 @@ func (p *Program) checkSteps(d *Definition) {
 	if d.Layer == primitives.Procedure {
 		c.checkLastAct(d.File.Body, false, nil)
 	}
-	if d.Returns != nil && !leaves && len(d.File.Problems) == 0 {
+	if d.Returns != nil && !leaves && d.File.Parsed() {
 		c.report(d.File.Front.Span(d.File.Field("returns")), diag.Type, "%s returns %s, but its steps can end with no RETURN", d.Name, d.Returns)
 	}
-	if d.File.Doc.Front.End > 0 && d.File.Front.Root == nil && len(d.File.Problems) > 0 {
+	if d.File.Front.Broken {
 		d.problems = nil // with its front matter unread, every parameter would be an unknown name
 	}
 }

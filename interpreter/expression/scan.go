@@ -104,12 +104,15 @@ const wrapped = 0
 
 var startsRecord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\{\s*([\pL\pN_]+|"[^"]*")\s*:`) })
 
-const openHole = `this {{ is never closed by }}; write \{{ to mean the braces themselves`
+const (
+	openHole = `this {{ is never closed by }}; write \{{ to mean the braces themselves`
+	tooDeep  = "strings are nested too deeply here"
+)
 
 func (s *scanner) quoted() {
 	start, quote, first, holes := s.at, s.text[s.at:s.at+1], len(s.edits), false
 	if s.depth++; s.depth > maxNesting {
-		s.fail(start, "strings are nested too deeply here")
+		s.fail(start, tooDeep)
 	}
 	defer func() { s.depth-- }()
 	for s.at++; s.at < len(s.text) && s.text[s.at] != '\n'; {
@@ -131,7 +134,9 @@ func (s *scanner) quoted() {
 			opened := s.at
 			s.replace(len("{{"), quote+",(")
 			if holes = true; !s.code(true) {
-				s.problem = ""
+				if s.problem != tooDeep { // a quote that seems to open a string is the one that ends this one
+					s.problem = ""
+				}
 				s.fail(opened, openHole)
 				return
 			}

@@ -38,10 +38,11 @@ func (p *parser) done() bool { return p.next.start >= len(p.text) }
 
 // advance moves to the first line from an offset on that is neither blank nor a comment.
 func (p *parser) advance(at int) {
-	for labelled := false; at < len(p.text); {
-		l := line{start: at, end: markdown.LineEnd(p.text, at), labelled: labelled}
-		p.skipSpace(&l)
-		l.margin = l.indent
+	for l := (line{}); at < len(p.text); at = l.end { // a label alone on its line goes with the next
+		l.start, l.end, l.indent = at, markdown.LineEnd(p.text, at), 0
+		if p.skipSpace(&l); !l.labelled {
+			l.margin = l.indent
+		}
 		rest := p.text[l.start:l.end]
 		if tail := strings.TrimLeft(rest, "0123456789"); len(tail) < len(rest) && strings.HasPrefix(tail, ".") && strings.TrimSpace(tail[1:min(2, len(tail))]) == "" {
 			width := len(rest) - len(tail) + 1
@@ -52,7 +53,6 @@ func (p *parser) advance(at int) {
 			p.next = l
 			return
 		}
-		at, labelled = l.end, l.labelled
 	}
 	p.next = line{start: len(p.text), end: len(p.text), indent: -1}
 }

@@ -137,11 +137,11 @@ func (p *parser) clauses(s *Stmt, forms []*primitives.Form, verb token, tokens [
 	clauses := cut(verb, tokens, forms[0])
 	s.Form = slices.MinFunc(forms, func(a, b *primitives.Form) int { return distance(a, clauses) - distance(b, clauses) })
 	s.Args = make([]Arg, 0, len(clauses))
+	if at := slices.IndexFunc(clauses, func(c clause) bool { return words().verbs[c.word] != nil && s.Form.Slot(c.word) < 0 }); at >= 0 {
+		p.report(clauses[at].lead.Span, "%s starts a statement, which needs a line of its own", clauses[at].word)
+	}
 	for _, c := range clauses {
-		slot := s.Form.Slot(c.word)
-		switch {
-		case words().verbs[c.word] != nil && slot < 0:
-			p.report(c.lead.Span, "%s starts a statement, which needs a line of its own", c.word)
+		switch slot := s.Form.Slot(c.word); {
 		case slot < 0 && c.word == "":
 			p.report(span(c.tokens), "unexpected `%s`; write %s", diag.Brief(p.name(c.tokens).Text), s.Form)
 		case slot < 0:

@@ -3,6 +3,8 @@
 package syntax
 
 import (
+	"slices"
+
 	"layers/internal/diag"
 	"layers/internal/markdown"
 	"layers/internal/types"
@@ -102,6 +104,11 @@ func (f *File) Field(name string) *yml.Node {
 		}
 	}
 	return nil
+}
+
+// Parsed reports whether every step could be read.
+func (f *File) Parsed() bool {
+	return !slices.ContainsFunc(f.Problems, func(d *diag.Diagnostic) bool { return d.Rule == diag.Syntax })
 }
 
 // Parse parses a file.

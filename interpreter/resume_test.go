@@ -1,0 +1,311 @@
+package interpreter_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"layers/internal/store"
+	"layers/internal/table"
+	"layers/internal/workspace"
+	"layers/interpreter"
+)
+
+// A watchedDisk tells before of each operation that changes anything, and fails it if that gives an error.
+type watchedDisk struct {
+	store.OS
+	before func(op, name string) error
+}
+
+type watchedFile struct {
+	store.File
+	disk watchedDisk
+	name string
+}
+
+func (d watchedDisk) do(op, name string, act func() error) error {
+	if err := d.before(op, name); err != nil {
+		return err
+	}
+	return act()
+}
+
+func (d watchedDisk) Open(name string, flag int, perm fs.FileMode) (store.File, error) {
+	if flag&os.O_CREATE != 0 {
+		if err := d.before("create", name); err != nil {
+			return nil, err
+		}
+	}
+	f, err := d.OS.Open(name, flag, perm)
+	return watchedFile{f, d, name}, err
+}
+
+func (d watchedDisk) Mkdir(name string, perm fs.FileMode) error {
+	return d.do("mkdir", name, func() error { return d.OS.Mkdir(name, perm) })
+}
+
+func (d watchedDisk) Rename(from, to string) error {
+	return d.do("rename", to, func() error { return d.OS.Rename(from, to) })
+}
+
+func (d watchedDisk) Remove(name string) error {
+	return d.do("remove", name, func() error { return d.OS.Remove(name) })
+}
+
+// Write leaves half of its bytes when it fails.
+func (f watchedFile) Write(p []byte) (int, error) {
+	if err := f.disk.before("write", f.name); err != nil {
+		n, _ := f.File.Write(p[:len(p)/2])
+		return n, err
+	}
+	return f.File.Write(p)
+}
+
+// Sync does not reach the real disk: these tests never cut the power.
+func (f watchedFile) Sync() error { return f.disk.before("sync", f.name) }
+
+var errDisk = errors.New("the disk has gone")
+
+// dieAt makes the first operation that stop picks fail, and every one after it, as if the process had died there.
+func dieAt(stop func(op, name string) bool) watchedDisk {
+	dead := false
+	return watchedDisk{before: func(op, name string) error {
+		if dead = dead || stop(op, name); dead {
+			return errDisk
+		}
+		return nil
+	}}
+}
+
+var sweptFiles = files{
+	"layers/data/work-pool.md": pool, "layers/plans/p.md": "---\nworkId: 12\n---\n", "count": "",
+	"layers/flows/f.md": steps("", `
+FOR EACH n IN 1..2:
+  UPDATE "count" APPEND "{{n}} "
+  SET session.baseline[+] "{{n}}"
+  answer = ASK "{{n}}?"
+  UPDATE TABLE pool ADD {type: "spec", title: answer, status: "draft"}
+CALL archive-items()`),
+}
+
+// finish starts or carries on the flow f until it ends or the disk fails, and reports whether it ended.
+func (s *site) finish() bool {
+	o, err := s.engine().Exec(s.t.Context(), "f", nil)
+	for err == nil && o.Error == nil && o.Waiting != nil {
+		o, err = s.engine().Answer(s.t.Context(), "", interpreter.Answer{Text: "to " + o.Waiting.Question, Channel: workspace.ChannelScript})
+	}
+	return err == nil && o.Status == store.Done
+}
+
+// TestAFailureAtAnyOperation stops the run at each operation in turn, for good and then for once.
+func TestAFailureAtAnyOperation(t *testing.T) {
+	undisturbed, total := newSite(t, sweptFiles), 0
+	undisturbed.disk = watchedDisk{before: func(string, string) error { total++; return nil }}
+	if !undisturbed.finish() || total < 50 {
+		t.Fatalf("the undisturbed run failed, or had only %d operations", total)
+	}
+	for at := range 2 * total {
+		s, n := newSite(t, sweptFiles), -1
+		reached := func(string, string) bool { n++; return n == at%total }
+		if s.disk = dieAt(reached); at >= total {
+			s.disk = watchedDisk{before: func(op, name string) error { return map[bool]error{true: errDisk}[reached(op, name)] }}
+		}
+		ended := s.finish()
+		s.disk = watchedDisk{before: func(string, string) error { return nil }}
+		runs, err := s.engine().Status(t.Context())
+		if err != nil {
+			t.Fatalf("operation %d: %v", at, err)
+		}
+		now := s.read()
+		_, planned := now["layers/plans/p.md"]
+		if planned != strings.Contains(now["layers/data/work-pool.md"], "WI-12") || planned == (now["layers/archive/work-pool-archive.md"] != "") {
+			t.Errorf("operation %d left half a commit: %q", at, now)
+		}
+		if !ended && (planned || len(runs) > 0) && !s.finish() {
+			t.Fatalf("operation %d: the run does not resume", at)
+		}
+		if wantSame(t, undisturbed.read(), s.read()); t.Failed() {
+			t.Fatalf("operation %d of %d", at, total)
+		}
+	}
+}
+
+func TestACommitOfOneFileSyncsFourTimes(t *testing.T) {
+	s := newSite(t, files{"a": "", "layers/flows/f.md": steps("", "x = ASK \"1\"\nUPDATE \"a\" APPEND x\ny = ASK \"2\"\nPRESENT y")})
+	s.exec("f")
+	var synced []string
+	s.disk = watchedDisk{before: func(op, name string) error {
+		if op == "sync" {
+			synced = append(synced, map[bool]string{true: "journal", false: "file"}[filepath.Base(name) == "journal"])
+		}
+		return nil
+	}}
+	s.answer("x")
+	wantSame(t, []string{"journal", "journal", "file", "file", "journal"}, synced) // the first is the answer's own
+}
+
+// halfApplied leaves a commit that has changed the file a, and not yet b.
+func halfApplied(t *testing.T) *site {
+	s := newSite(t, files{"a": "old", "b": "old", "layers/flows/f.md": steps("", `
+TRY:
+  x = ASK "q"
+  UPDATE "a" APPEND x
+  UPDATE "b" APPEND x
+  x = ASK "q"
+  PRESENT x
+FINALLY:
+  WRITE "closed" TEXT ""`)})
+	s.exec("f")
+	s.disk = dieAt(func(op, name string) bool { return op == "rename" && filepath.Base(name) == "b" })
+	wantTold(t, s.answer("+new"), "stopped: the disk has gone")
+	s.disk = store.OS{}
+	return s
+}
+
+func (s *site) readPool() error {
+	_, err := s.engine().Rows(s.t.Context(), interpreter.Query{Table: "pool"}, func(*table.Schema, map[string]any) {})
+	return err
+}
+
+func TestRecoveryIsFoundFromTheCheckout(t *testing.T) {
+	s := halfApplied(t)
+	s.state = t.TempDir()
+	if err := s.readPool(); err != nil || s.read()["b"] != "old+new" {
+		t.Errorf("b is %q: %v", s.read()["b"], err)
+	}
+}
+
+func TestRecoveryKeepsAnEdit(t *testing.T) {
+	s := halfApplied(t)
+	s.write(files{"b": "edited"})
+	if err := s.readPool(); err == nil || !strings.Contains(err.Error(), "b has been edited since") {
+		t.Errorf("got %v", err)
+	}
+	wantTold(t, s.must(s.engine().Cancel(t.Context(), "")), "cancelled: the run was cancelled")
+	now := s.read()
+	if _, closed := now["closed"]; now["b"] != "edited" || !closed || len(now) != 5 || s.readPool() != nil {
+		t.Errorf("after cancel: %q", now)
+	}
+}
+
+func TestAnEditDuringATransactionIsKept(t *testing.T) {
+	for _, moment := range []string{"journal", ".tmp"} {
+		s := newSite(t, files{"d/a": "old ", "layers/flows/f.md": steps("", "x = READ \"d/a\"\nWRITE \"d/a\" TEXT x + \"ours\"\nPRESENT x")})
+		edit := sync.OnceFunc(func() { s.write(files{"d/a": "theirs "}) })
+		s.disk = watchedDisk{before: func(op, name string) error {
+			if op == "sync" && strings.HasSuffix(name, moment) && !strings.Contains(name, "checkout") {
+				edit()
+			}
+			return nil
+		}}
+		wantTold(t, s.exec("f"), "theirs ")
+		wantSame(t, "theirs ours", s.read()["d/a"])
+	}
+}
+
+func TestWritersAtOnceLoseNothing(t *testing.T) {
+	s := newSite(t, files{"layers/flows/f.md": steps("params: {title: string}", `UPDATE TABLE pool ADD {type: "spec", title: title, status: "draft"}`)})
+	var group sync.WaitGroup
+	for i := range 16 {
+		e := s.engine()
+		group.Go(func() {
+			if o, err := e.Exec(t.Context(), "f", []string{fmt.Sprint(i)}); err != nil || o.Status != store.Done {
+				t.Errorf("%v, %v", o, err)
+			}
+		})
+	}
+	group.Wait()
+	if text := s.read()["layers/data/work-pool.md"]; strings.Count(text, "| WI-") != 16 || !strings.Contains(text, "| WI-16 |") {
+		t.Errorf("the pool is:\n%s", text)
+	}
+}
+
+func TestAnAnswerBelongsToOneAsking(t *testing.T) {
+	s := newSite(t, files{"layers/flows/f.md": steps("", `
+FOR EACH n IN 1..2:
+  picked = ASK "Which?" OPTIONS ["a", "b, c", "d"] MANY
+  PRESENT "{{len(picked)}}: {{picked}}"`)})
+	first := s.exec("f").Waiting
+	wantTold(t, s.answer("a, but not d"), `refused: "but not d" is not one of the options…`)
+	wantTold(t, s.answer("d,a"), "2: d, a\nask: Which?")
+	_, err := s.engine().Answer(t.Context(), "", interpreter.Answer{Text: "a", Channel: workspace.ChannelScript, Asking: first})
+	if !interpreter.IsMisuse(err) {
+		t.Errorf("a stale answer gave %v", err)
+	}
+	wantTold(t, s.answer("b, c"), "1: b, c")
+}
+
+func TestARunKeepsItsDefinitions(t *testing.T) {
+	s := newSite(t, files{"layers.yaml": "checks: {say: echo old}", "a": "old", "layers/flows/f.md": steps("", `
+a = READ "a"
+answer = ASK "q"
+said = VERIFY CHECK "say"
+PRESENT "old {{a}} {{answer}} {{said.stdout}}"`)})
+	s.exec("f")
+	s.write(files{"layers.yaml": "checks: {say: echo new}", "a": "new", "layers/flows/f.md": "broken"})
+	wantTold(t, s.answer("x"), "old old x old\n")
+}
+
+func TestAnEffectIsNotRepeatedUnasked(t *testing.T) {
+	s := newSite(t, files{"layers.yaml": "checks: {pr: {run: 'echo x >> opened', effect: true}}", "layers/flows/f.md": steps("", "VERIFY CHECK \"pr\"\nPRESENT \"done\"")})
+	s.disk = dieAt(func(string, string) bool { return s.read()["opened"] != "" })
+	wantTold(t, s.exec("f"), "stopped: …")
+	s.disk = store.OS{}
+	wantTold(t, s.exec("f"), "ask: The check pr acts on the world…")
+	wantSame(t, "x\n", s.read()["opened"])
+	wantTold(t, s.answer("run it again"), "done")
+	wantSame(t, "x\nx\n", s.read()["opened"])
+}
+
+func TestAnInterruptLeavesTheRunResumable(t *testing.T) {
+	s := newSite(t, files{"a": "", "layers.yaml": "checks: {wait: 'true'}", "layers/flows/f.md": steps("", `
+TRY:
+  UPDATE "a" APPEND "once "
+  PRESENT "started"
+  VERIFY CHECK "wait"
+FINALLY:
+  UPDATE "a" APPEND "finally"`)})
+	ctx, interrupt := context.WithCancel(t.Context())
+	e := s.engine()
+	e.Present = func(string) { interrupt() }
+	wantTold(t, s.must(e.Exec(ctx, "f", nil)), "started\nstopped: interrupted")
+	wantTold(t, s.must(s.engine().Resume(t.Context(), "")), "")
+	wantSame(t, "once finally", s.read()["a"])
+}
+
+func TestAJournalIsNeverMisread(t *testing.T) {
+	s := newSite(t, files{"layers/flows/f.md": steps("", "a = ASK \"1\"\nb = ASK \"2 {{a}}\"\nPRESENT b")})
+	s.disk = watchedDisk{before: func(string, string) error { return nil }}
+	s.exec("f")
+	s.answer("x")
+	found, _ := filepath.Glob(s.state + "/*/open/*/journal")
+	whole, err := os.ReadFile(found[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	try := func(what string, data []byte) {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(found[0]), 0o700), os.WriteFile(found[0], data, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		o, err := s.engine().Resume(t.Context(), "")
+		if _, damaged := errors.AsType[*store.Damage](err); damaged || err != nil && strings.Contains(err.Error(), "cannot read") {
+			if after, _ := os.ReadFile(found[0]); string(after) != string(data) {
+				t.Errorf("%s: the damaged journal was changed", what)
+			}
+		} else if err != nil && !(what[0] == 'c' && interpreter.IsMisuse(err)) || err == nil && told(o) != "ask: 1" && told(o) != "ask: 2 x" {
+			t.Errorf("%s: %v, %v", what, o, err)
+		}
+	}
+	for at := range whole {
+		try(fmt.Sprint("cut at ", at), whole[:at])
+		flipped := append([]byte(nil), whole...)
+		flipped[at] ^= 0x10
+		try(fmt.Sprint("flip at ", at), flipped)
+	}
+}

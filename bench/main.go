@@ -1,0 +1,84 @@
+// Command bench times layers beside its peers, and prints a markdown table. It is run from its own folder.
+//
+// A missed target is a result. A command that fails, or does not do its work, is an error and gives no figure.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A job is one row of the table.
+type job struct {
+	folder, work, peer string
+	target             target
+	measure            func(*site) (result, error)
+}
+
+func jobs() []job {
+	const dbos, actionlint, backlog = "DBOS Go 1.9 on SQLite", "actionlint " + actionlintVersion, "Backlog.md " + backlogVersion
+	return []job{
+		{"one-step", "A flow of one durable step", dbos, target{faster: 5}, oneStep},
+		{"steps", "10,000 steps that each append a line", dbos, target{faster: 10, peak: 64 * mib}, manySteps},
+		{"commit", "A commit that changes one file", "the disk's floor", target{within: 1.5, syncs: 4}, commit},
+		{"resume", "Resuming after 10,000 steps", "running them", target{faster: 1}, resume},
+		{"lint-all", "Lint of 1,000 definitions", actionlint, target{faster: 2}, lintAll},
+		{"lint-one", "Lint of one file", actionlint, target{within: 2}, lintOne},
+		{"list-100", "List open items, of 100", backlog, target{faster: 25}, listOpen(100)},
+		{"change-100", "Change one item, of 100", backlog, target{faster: 25}, changeOne(100)},
+		{"list-10k", "List open items, of 10,000", backlog, target{faster: 50}, listOpen(10_000)},
+		{"change-10k", "Change one item, of 10,000", backlog, target{faster: 50}, changeOne(10_000)},
+		{"list-100k", "List all of 100,000 items", "", target{peak: 150 * mib}, listAll},
+		{"archive", "Archiving 10,000 of 20,000 rows", "1,000 of 2,000", target{within: 12}, archive},
+	}
+}
+
+func main() {
+	layers := flag.String("layers", "../bin/layers", "the `binary` to time")
+	only := flag.String("only", "", "run only the rows whose work or folder name contains this `text`, in any letter case")
+	keep := flag.String("keep", "", "work in this `folder`, outside any repository, and leave there the inputs and a script for each command")
+	flag.Parse()
+	if err := run(*layers, *only, *keep); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(layers, only, root string) (err error) {
+	chosen := slices.DeleteFunc(jobs(), func(j job) bool {
+		return !strings.Contains(strings.ToLower(j.work+"\n"+j.folder), strings.ToLower(only))
+	})
+	if len(chosen) == 0 {
+		return fmt.Errorf("no row contains %q; leave -only out to run them all", only)
+	}
+	tools, err := newTools(layers)
+	if err != nil {
+		return err
+	}
+	if root == "" {
+		if root, err = os.MkdirTemp("", "layers-bench-"); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, os.RemoveAll(root)) }()
+	}
+	var rows []row
+	for _, j := range chosen {
+		fmt.Fprintln(os.Stderr, j.work)
+		s, err := newSite(tools, filepath.Join(root, j.folder))
+		if err != nil {
+			return err
+		}
+		measured, err := j.measure(s)
+		if err != nil {
+			return fmt.Errorf("%s: %w", j.work, err)
+		}
+		rows = append(rows, row{j, measured})
+	}
+	fmt.Print(report(rows))
+	return nil
+}

@@ -3,13 +3,9 @@ package interpreter
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
-	"layers/internal/diag"
 	"layers/internal/store"
 	"layers/internal/workspace"
 	"layers/interpreter/check"
@@ -28,7 +24,7 @@ type Answer struct {
 // A Submission hands in a card that the host worker has done.
 type Submission struct {
 	Packet any    // nil for none
-	File   string // the absolute path that the packet was read from; if it is a new project file, it is not counted as a change
+	File   string // the absolute path that the packet was read from; that file is no part of the work
 	By     string
 }
 
@@ -67,10 +63,12 @@ func (e *Engine) attend(ctx context.Context, ref string, kind store.WaitKind, o 
 	case err != nil:
 		return nil, err
 	case !j.OnBranch():
-		return nil, refuse("run %s belongs to the branch %s; switch to it first", j.ID(), j.Header.Branch)
+		return nil, refuse("%v", j.CheckBranch())
 	case kind != "" && !waitsFor(j, kind):
 		return nil, refuse("run %s is not waiting for %s; `layers resume %[1]s` shows what it needs", j.ID(), waitNames[kind])
-	case o != nil && o.answer != nil && o.answer.Asking != nil && o.answer.Asking.Step != j.Standing.Wait.Step:
+	case kind == store.WaitAsk && ref == "" && len(j.Standing.Wait.Options) == 0 && o.answer.Text != "" && (o.answer.Text == j.ID() || o.answer.Text == j.Standing.Subject):
+		return nil, refuse("%s names the run, and the answer is missing; write: layers answer %[1]s VALUE", o.answer.Text)
+	case kind == store.WaitAsk && o.answer.Asking != nil && o.answer.Asking.Step != j.Standing.Wait.Step:
 		return nil, refuse("that question has been answered already, and run %s has moved on", j.ID())
 	}
 	return e.advance(ctx, j, o)
@@ -81,10 +79,10 @@ func (e *Engine) advance(ctx context.Context, j *store.Journal, o *offer) (*Outc
 	if err := j.Hold(); errors.Is(err, store.ErrBusy) {
 		return nil, refuse("run %s is being worked on by another process; wait for it, or end it with `layers cancel %[1]s`", j.ID())
 	} else if err != nil {
+		j.Release()
 		return nil, err
 	}
-	m := e.newMachine(ctx, &run{journal: j, offer: o})
-	return m.drive()
+	return e.newMachine(ctx, &run{journal: j, offer: o}).drive()
 }
 
 // load reads back what a run keeps of its start.
@@ -104,40 +102,4 @@ func (r *run) load() (err error) {
 	r.program = check.New(library.Stack{library.FromTexts(header.Definitions)}, r.config)
 	r.flow, err = loadFlow(r.program, header.Flow)
 	return err
-}
-
-// Cancel ends a run: it stops the process that is working on it, gives up a half-applied commit that cannot be
-// finished, and runs the FINALLY blocks that the run stands in.
-func (e *Engine) Cancel(ctx context.Context, ref string) (*Outcome, error) {
-	defer e.unlock()
-	for deadline := time.Now().Add(30 * time.Second); ; {
-		if err := e.lock(ctx); e.held == nil { // an error from recovery may be why the person is here
-			return nil, err
-		}
-		j, err := e.find(ref, "")
-		if damage, ok := errors.AsType[*store.Damage](err); ok {
-			failure := &diag.Failure{Kind: diag.KindCancelled, Message: "the run was given up, with its journal damaged; no FINALLY ran"}
-			return &Outcome{Run: damage.Run, Status: store.Failed, Presented: []string{}, Error: failure}, e.store.Retire(damage.Run, e.Now())
-		} else if err != nil {
-			return nil, err
-		}
-		if err = j.Hold(); err == nil {
-			if err := errors.Join(j.Abandon(), e.store.Recover()); err != nil {
-				j.Release()
-				return nil, err
-			}
-			return e.newMachine(ctx, &run{journal: j, offer: &offer{cancel: true}}).drive()
-		}
-		if !errors.Is(err, store.ErrBusy) || time.Now().After(deadline) {
-			return nil, err
-		}
-		if pid := j.Holder(); pid > 0 {
-			if process, err := os.FindProcess(pid); err == nil {
-				_ = process.Signal(syscall.SIGTERM) // if it has gone, the next Hold succeeds
-			}
-		}
-		e.unlock()
-		ref = j.ID()
-		time.Sleep(100 * time.Millisecond)
-	}
 }

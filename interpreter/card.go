@@ -28,9 +28,10 @@ type card struct {
 	reads, writes workspace.Globs // reads is nil if it is not limited
 	checks        []string
 
-	before   string // the snapshot at hand-out
-	packet   map[string]any
-	refusals int
+	before          string // the snapshot at hand-out
+	packet          map[string]any
+	refusals        int
+	performer, memo string // the worker, and what it keeps for its later cards
 }
 
 func (m *machine) delegate(s *syntax.Stmt) (any, error) {
@@ -80,68 +81,51 @@ func (m *machine) handOut(s *syntax.Stmt) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var memo string
 	verb := primitives.Delegate.Verb
 	if done := slices.IndexFunc(m.steps[m.cursor:], func(step *store.Step) bool { return step.Verb == verb }); done >= 0 {
 		m.cursor += done
-	} else {
-		memo, err = c.work()
-		if _, failed := err.(*diag.Failure); err != nil && !failed {
-			m.worker = ""
-			return nil, err
-		}
+	} else if err = c.work(); stops(err) {
+		m.worker = ""
+		return nil, err
 	}
 	packet, err := m.once(verb, c.role.Name, func() (any, error) {
-		m.doing.Memo, m.doing.Shown = memo, c.text
+		m.doing.Worker, m.doing.Memo, m.doing.Shown = c.performer, c.memo, c.text
 		if changed := types.Format(c.packet["changed"]); changed != "" {
 			m.doing.Note = "changed " + changed
 		}
 		return c.packet, err
 	})
-	m.worker = ""
-	if _, failed := err.(*diag.Failure); err != nil && !failed {
+	if m.worker = ""; stops(err) {
 		return nil, err
 	}
 	if step := m.steps[m.cursor-1]; step.Memo != "" {
-		m.memos[step.By] = append(m.memos[step.By], step.Memo)
+		m.memos[step.Worker] = append(m.memos[step.Worker], step.Memo)
 	}
+	clear(m.state)
 	return packet, cmp.Or(m.settle(), err)
 }
 
 // work gets the card's packet from its worker, whom today's configuration chooses.
-func (c *card) work() (memo string, err error) {
-	if c.cancelling() {
-		c.cursor = len(c.steps)
-		return "", c.proceed()
-	}
-	if c.before, err = c.snapshot(); err != nil {
-		return "", err
-	}
-	if c.offer != nil && c.offer.submission != nil {
-		c.cursor = len(c.steps)
-		return "", c.takeSubmission(c.offer.submission)
+func (c *card) work() (err error) {
+	if c.before, err = c.snapshot(c.writes); err != nil {
+		return err
 	}
 	name, config := c.Workspace.Config.WorkerFor(c.role.Name, c.tier)
-	performer, err := worker.New(name, config, c.readFile)
-	if err != nil {
-		return "", err
-	}
-	c.worker = name + " (" + config.Label() + ")"
-	job := &worker.Job{
-		Role: c.role.Name, Instruction: c.role.Instruction, Card: c.text, Tools: c.offered(), Memos: c.memos[c.worker],
-		Call: c.use, Remember: c.remember,
-	}
-	if config.Kind != workspace.HostKind {
-		if err := errors.Join(c.settle(), c.journal.Announce()); err != nil {
-			return "", err
-		}
-		c.Progress(fmt.Sprintf("%s, by the %s worker: %s", c.role.Name, config.Label(), diag.Brief(c.text)))
-	}
-	if memo, err = performer.Do(c.ctx, job); errors.Is(err, worker.ErrHost) {
+	if c.offer != nil || config.Kind == workspace.HostKind {
 		c.cursor = len(c.steps) // past anything that another worker began
-		return "", c.wait()
+		return c.workByHost()
 	}
-	return memo, err
+	performer, err := worker.New(name, config, c.readFile)
+	if err == nil {
+		err = c.settle()
+	}
+	if err != nil {
+		return err
+	}
+	c.performer, c.worker = name, name+" ("+config.Label()+")"
+	c.Progress(fmt.Sprintf("%s, by the %s worker: %s", c.role.Name, config.Label(), diag.Brief(c.text)))
+	c.memo, err = performer.Do(c.ctx, &worker.Job{Role: c.role.Name, Card: c.text, Memos: c.memos[name], Call: c.use, Remember: c.remember})
+	return err
 }
 
 func (c *card) readFile(name string) (string, error) {
@@ -158,14 +142,6 @@ func (c *card) remember(label string, get func() (string, error)) (string, error
 		return "", err
 	}
 	return text.(string), c.settle()
-}
-
-func (c *card) wait() *store.Wait {
-	_, lacking := types.Accept(map[string]any{}, c.stmt.Site.Packet)
-	return &store.Wait{
-		Kind: store.WaitCard, Step: c.cursor, At: c.at, Role: c.role.Name, Instruction: c.role.Instruction, Card: c.text,
-		Reads: c.reads, Writes: c.writes, Checks: c.checks, Packet: types.Outline(c.stmt.Site.Packet), NeedsPacket: lacking != nil || !c.role.Writes && len(c.stmt.Site.Packet.Fields) > 0,
-	}
 }
 
 // accept validates what a worker hands back, and adds what it was seen to change. A Failure is the reason to give the worker.

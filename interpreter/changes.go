@@ -16,20 +16,20 @@ func (m *machine) files() (*workspace.Snapshots, error) {
 	return m.snapshots, err
 }
 
-func (m *machine) takeSnapshot() (string, error) {
+func (m *machine) takeSnapshot(writes workspace.Globs) (string, error) {
 	snapshots, err := m.files()
 	if err != nil {
 		return "", err
 	}
-	return snapshots.Take(m.env.Files)
+	return snapshots.Take(m.env.Files, writes)
 }
 
 // snapshot commits, and records the project files as they then are.
-func (m *machine) snapshot() (string, error) {
+func (m *machine) snapshot(writes workspace.Globs) (string, error) {
 	if err := m.settle(); err != nil {
 		return "", err
 	}
-	id, err := m.once("snapshot", "", func() (any, error) { return m.takeSnapshot() })
+	id, err := m.once("snapshot", "", func() (any, error) { return m.takeSnapshot(writes) })
 	if err != nil {
 		return "", err
 	}
@@ -37,8 +37,8 @@ func (m *machine) snapshot() (string, error) {
 }
 
 // changesSince compares the project files with a snapshot. It is used within a step.
-func (m *machine) changesSince(snapshot, aside string) ([]workspace.FileChange, string, error) {
-	now, err := m.takeSnapshot()
+func (m *machine) changesSince(snapshot string, writes workspace.Globs, aside func(workspace.FileChange) bool) ([]workspace.FileChange, string, error) {
+	now, err := m.takeSnapshot(writes)
 	if err != nil {
 		return nil, "", err
 	}

@@ -20,16 +20,13 @@ func (m *machine) findCheck(name string) (workspace.Check, error) {
 	return check, runner.Supports(name, check, m.config.Sandbox)
 }
 
-// Check commits, runs a check with no lock held, and opens the transaction that will record its result.
+// Check commits, and runs a check with no lock held.
 func (m *machine) Check(name string, env []string) (*runner.Result, error) {
 	check, err := m.findCheck(name)
 	if err != nil {
 		return nil, diag.Fail(diag.KindVerify, "%v", err)
 	}
 	if err := m.settle(); err != nil {
-		return nil, err
-	}
-	if err := m.journal.Announce(); err != nil {
 		return nil, err
 	}
 	first := !slices.ContainsFunc(m.steps, func(s *store.Step) bool { return s.Verb == primitives.Verify.Verb && s.Note != "" })
@@ -42,7 +39,7 @@ func (m *machine) Check(name string, env []string) (*runner.Result, error) {
 	}
 	m.doing.Note = result.Summary()
 	m.Progress(fmt.Sprintf("check %s (%s): %s", name, check.Run, result.Summary()))
-	return result, m.begin()
+	return result, nil
 }
 
 // beforeEffect records that a check which acts on the world is about to start. If a start is on record with no

@@ -2,12 +2,10 @@ package interpreter
 
 import (
 	"cmp"
-	"time"
 
 	"layers/internal/diag"
 	"layers/internal/store"
 	"layers/internal/types"
-	"layers/internal/workspace"
 	"layers/interpreter/syntax"
 	"layers/primitives"
 )
@@ -74,7 +72,7 @@ func (m *machine) perform(args *primitives.Args, target string, allow func() err
 		}
 		return result, err
 	})
-	if _, failed := err.(*diag.Failure); args.Form.Waits && (err == nil || failed) {
+	if m.noteState(args, err); args.Form.Waits && !stops(err) {
 		err = cmp.Or(m.settle(), err)
 	}
 	return result, err
@@ -93,54 +91,4 @@ func (m *machine) Ask(question *store.Wait) (any, error) {
 	}
 	m.doing.By, m.doing.Channel, m.doing.Shown, m.doing.Note = answer.By, answer.Channel, question.Show, types.Format(value)
 	return value, nil
-}
-
-// The rest of this file makes a machine the expression.Host.
-
-func stamp(t time.Time) string { return t.Format("060102-150405") }
-
-func (m *machine) Now() (any, error) {
-	return m.once("now", "", func() (any, error) { return stamp(m.Engine.Now()), nil })
-}
-
-func (m *machine) Exists(path string) (any, error) {
-	return m.once("exists", path, func() (any, error) { return m.env.Exists(path) })
-}
-
-func (m *machine) Same(a, b string) (any, error) {
-	return m.once("same", a, func() (any, error) { return m.env.Same(a, b) })
-}
-
-func (m *machine) State(section string, field *types.Field) (any, error) {
-	return m.once("state", section+"."+field.Name, func() (any, error) { return m.env.State(section, field) })
-}
-
-func (m *machine) Config() *workspace.Config { return m.config }
-
-func (m *machine) Diff() (any, error) {
-	return m.once("diff", "", func() (any, error) {
-		_, diff, err := m.changesSince(m.base, "")
-		return diff, err
-	})
-}
-
-// Trace needs no record of its own: it is made of the steps.
-func (m *machine) Trace() (any, error) {
-	entries := []any{}
-	for _, step := range m.steps[m.traced:m.cursor] {
-		if primitives.IsVerb(step.Verb) {
-			result := "pass"
-			if step.Failed {
-				result = "fail"
-			}
-			entries = append(entries, map[string]any{
-				"ts": stamp(time.UnixMilli(step.Time).In(m.Engine.Now().Location())), "primitive": step.Verb,
-				"target": cmp.Or(step.Target, step.At), "result": result,
-			})
-		}
-	}
-	if m.doing == nil {
-		m.traced = m.cursor
-	}
-	return entries, nil
 }

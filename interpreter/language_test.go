@@ -136,19 +136,19 @@ TRY:
 CATCH e:
   a = READ "a"
   rows = READ TABLE pool
-  PRESENT "{{e.message}}: {{a}} {{exists("new/b")}} {{map(rows, .status)}} [{{session.baseline}}]"
+  PRESENT "{{e.message}}: {{a}} {{exists("new/b")}} {{map(rows, .status)}} [{{baseline.passing}}]"
 added = UPDATE TABLE pool ADD {type: "spec", title: "t", status: "draft"}
 PRESENT "{{added.workId}} {{map(filter(trace(), .primitive == "WRITE"), .result)}}"`, "spoilt: mine false draft, done []\nWI-13 pass, fail"},
 		"state": {`
-SET session.baseline[+] "a"
-before = session.baseline
-SET session.baseline[+] "b"
+SET baseline.passing[+] "a"
+before = baseline.passing
+SET baseline.passing[+] "b"
 SET snapshot.item "x"
-PRESENT "{{before}}; {{session.baseline}}; {{session.verified}}"
+PRESENT "{{before}}; {{baseline.passing}}; {{session.verified}}"
 saved = READ "layers/state/current.yaml"
 PRESENT saved
 CALL forget()
-PRESENT "{{exists("layers/state/current.yaml")}}"`, "a; a, b; false\nsession:\n  baseline:\n  - a\n  - b\nsnapshot:\n  item: x\n\nfalse"},
+PRESENT "{{exists("layers/state/current.yaml")}}"`, "a; a, b; false\nbaseline:\n  passing:\n  - a\n  - b\nsnapshot:\n  item: x\n\nfalse"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, files{
@@ -156,14 +156,14 @@ PRESENT "{{exists("layers/state/current.yaml")}}"`, "a; a, b; false\nsession:\n 
 				"layers/flows/f.md":           steps("", c[0]),
 				"layers/flows/other.md":       steps("", `PRESENT "other"`),
 				"layers/sequences/double.md":  steps("params: {n: int = 2}\nreturns: int", "RETURN n * 2"),
-				"layers/procedures/forget.md": steps("", "RESET session\nVERIFY snapshot.item == \"x\"\nRESET all"),
+				"layers/procedures/forget.md": steps("", "RESET baseline\nVERIFY snapshot.item == \"x\"\nRESET all"),
 				"layers/procedures/spoil.md": steps("", `
 UPDATE "a" APPEND " and more"
 WRITE "new/b" TEXT "b"
 UPDATE TABLE pool KEY 9 TO {status: "planned", created: "now"}
 UPDATE TABLE pool ADD {type: "spec", title: "t", status: "draft"}
 UPDATE TABLE pool KEY 12 ARCHIVE {}
-SET session.baseline[+] "x"
+SET baseline.passing[+] "x"
 PRESENT "never shown"
 FAIL "spoilt"`),
 			})

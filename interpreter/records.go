@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"layers/internal/diag"
-	"layers/internal/store"
 	"layers/internal/table"
 	"layers/interpreter/expression"
 )
@@ -45,22 +44,14 @@ func (e *Engine) Rows(ctx context.Context, q Query, take func(schema *table.Sche
 	}
 	m := e.newMachine(ctx, &run{config: e.Workspace.Config, today: program})
 	m.open()
-	m.doing = &store.Step{} // there is no run, so nothing is recorded
+	m.doing = unrecorded() // there is no run
 	t, err := m.env.Table(schema, in)
 	if err != nil {
 		return nil, diag.Fail(diag.KindTable, "%v", err)
 	}
-	variables := m.newVariables()
-	for row := range t.Rows() {
-		keep := true
-		if where != nil {
-			if keep, err = m.evaluator.Holds(where, variables, row); err != nil {
-				return nil, err
-			}
-		}
-		if keep {
-			take(schema, row)
-		}
+	var holds func(any) (bool, error)
+	if variables := m.newVariables(); where != nil {
+		holds = func(row any) (bool, error) { return m.evaluator.Holds(where, variables, row) }
 	}
-	return t, nil
+	return t, t.Select(holds, func(row map[string]any) { take(schema, row) })
 }

@@ -88,7 +88,7 @@ var sweptFiles = files{
 	"layers/flows/f.md": steps("", `
 FOR EACH n IN 1..2:
   UPDATE "count" APPEND "{{n}} "
-  SET session.baseline[+] "{{n}}"
+  SET baseline.passing[+] "{{n}}"
   answer = ASK "{{n}}?"
   UPDATE TABLE pool ADD {type: "spec", title: answer, status: "draft"}
 CALL archive-items()`),

@@ -62,7 +62,7 @@ func (e *Engine) find(ref string, kind store.WaitKind) (*store.Journal, error) {
 		}
 		return nil, refuse("say which run you mean: %s", strings.Join(names, ", "))
 	case len(elsewhere) > 0:
-		return nil, refuse("run %s belongs to the branch %s; switch to it first", elsewhere[0].ID(), elsewhere[0].Header.Branch)
+		return nil, refuse("%v", elsewhere[0].CheckBranch())
 	case len(damaged) > 0:
 		return nil, errors.New(damaged[0].Error()) // it may be the run that is meant, and it may not
 	case ref == "":

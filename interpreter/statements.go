@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"slices"
 	"strconv"
 
 	"layers/internal/diag"
-	"layers/internal/store"
 	"layers/internal/types"
 	"layers/interpreter/check"
 	"layers/interpreter/expression"
@@ -38,51 +36,6 @@ type jump struct {
 
 func (j *jump) Error() string { return j.form.Verb }
 
-// flows runs the first flow, and each that is handed over to.
-func (m *machine) flows() (any, error) {
-	flow, args := m.flow, m.args
-	m.locateState()
-	if slices.ContainsFunc(flow.Reachable(), func(d *check.Definition) bool { return d.UsesDiff }) {
-		var err error
-		if m.base, err = m.snapshot(); err != nil {
-			return nil, err
-		}
-	}
-	for handovers := 0; ; handovers++ {
-		result, err := m.call(flow, args)
-		next, handed := err.(*jump)
-		if !handed {
-			return result, err
-		}
-		if flow, args = next.to, next.value.(map[string]any); handovers == maxHandovers {
-			return nil, m.locate(diag.Fail(diag.KindLimit, "a run hands over at most %d times", maxHandovers), m.at)
-		}
-		if err := m.handOver(flow, args); err != nil {
-			return nil, err
-		}
-	}
-}
-
-// handOver waits, rather than fails, while another run has the subject or the checkout.
-func (m *machine) handOver(flow *check.Definition, args map[string]any) error {
-	next := entering(m.standing, flow, args)
-	_, err := m.once(primitives.Next.Verb, flow.Name, func() (any, error) {
-		others, err := m.unfinished()
-		if err != nil {
-			return nil, err
-		}
-		if err := clash(next, slices.DeleteFunc(others, func(j *store.Journal) bool { return j.ID() == m.journal.ID() })); err != nil {
-			return nil, &store.Wait{Kind: store.WaitResume, Step: m.cursor, At: m.at, Show: err.Error()}
-		}
-		return nil, nil
-	})
-	if err == nil {
-		m.standing = next
-		m.locateState()
-	}
-	return err
-}
-
 func (m *machine) newVariables() expression.Variables {
 	variables := expression.NewVariables(m)
 	variables[check.HomeVariable], variables[check.VarsVariable] = m.config.Home, m.config.Vars
@@ -109,7 +62,7 @@ func (m *machine) callWhole(d *check.Definition, args map[string]any) (result an
 		result, err = m.call(d, args)
 		return err
 	})
-	if failure, failed := err.(*diag.Failure); failed {
+	if failure := asFailure(err); failure != nil {
 		failure.Trace = append(failure.Trace, at)
 	}
 	m.at = at
@@ -129,7 +82,7 @@ func (m *machine) place(s *syntax.Stmt) string {
 
 // locate gives a failure that has no place yet this one.
 func (m *machine) locate(err error, at string) error {
-	if failure, failed := err.(*diag.Failure); failed && len(failure.Trace) == 0 {
+	if failure := asFailure(err); failure != nil && len(failure.Trace) == 0 {
 		failure.Trace = []string{at}
 	}
 	return err
@@ -232,7 +185,13 @@ func loopName(variable *syntax.Arg) string {
 
 // turn runs a loop's body once, and reports whether the loop is over.
 func (m *machine) turn(s *syntax.Stmt, name string, value any) (over bool, err error) {
-	if err := m.ctx.Err(); err != nil {
+	if m.cancelling() && !m.replaying() {
+		m.idle++ // a cancel goes on to the next effect, to be in the right TRY, but does not sit through an endless sum
+	}
+	if err = m.ctx.Err(); m.idle > maxRepeats {
+		err = m.proceed()
+	}
+	if err != nil {
 		return true, err
 	}
 	m.frame.variables[name] = value
@@ -277,23 +236,22 @@ func (m *machine) repeat(s *syntax.Stmt) error {
 // try leaves FINALLY alone when the run only stops for now: it will come this way again.
 func (m *machine) try(s *syntax.Stmt) error {
 	err := m.block(s.Body)
-	if failure, failed := err.(*diag.Failure); failed && !m.cancelled {
+	if failure := asFailure(err); failure != nil && !m.cancelled {
 		if catch := s.Part(primitives.Catch); catch != nil {
 			m.frame.variables[loopName(catch.Arg(""))] = map[string]any{"kind": string(failure.Kind), "message": failure.Message}
 			err = m.block(catch.Body)
 		}
 	}
-	failure, failed := err.(*diag.Failure)
 	_, jumps := err.(*jump)
 	finally := s.Part(primitives.Finally)
-	if finally == nil || err != nil && !failed && !jumps && !errors.Is(err, errCancelled) {
+	if finally == nil || stops(err) && !jumps && !errors.Is(err, errCancelled) {
 		return err
 	}
 	at, cancelled := m.at, m.cancelled
 	m.finally, m.cancelled = m.finally+1, false
 	second := m.block(finally.Body)
 	m.finally, m.cancelled, m.at = m.finally-1, cancelled, at
-	if _, alsoFailed := second.(*diag.Failure); failed && alsoFailed {
+	if failure := asFailure(err); failure != nil && asFailure(second) != nil {
 		failure.Message += "\nThen the FINALLY failed too: " + second.Error()
 		return failure
 	}

@@ -2,41 +2,67 @@ package interpreter
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"layers/internal/diag"
 	"layers/internal/store"
+	"layers/internal/types"
 	"layers/internal/workspace"
 	"layers/primitives"
 )
+
+// workByHost is the host worker. It waits with the card, until a submission comes.
+func (c *card) workByHost() error {
+	switch {
+	case c.cancelling():
+		return c.proceed()
+	case c.offer != nil && c.offer.submission != nil:
+		return c.takeSubmission(c.offer.submission)
+	}
+	_, lacking := types.Accept(map[string]any{}, c.stmt.Site.Packet)
+	return &store.Wait{
+		Kind: store.WaitCard, Step: c.cursor, At: c.at, Role: c.role.Name, Instruction: c.role.Instruction, Card: c.text,
+		Reads: c.reads, Writes: c.writes, Checks: c.checks, Packet: types.Outline(c.stmt.Site.Packet),
+		NeedsPacket: lacking != nil || !c.role.Writes && len(c.stmt.Site.Packet.Fields) > 0, // a read-only card is for its packet
+	}
+}
+
+// isPacket reports whether a file is one that a packet of this run was read from. It is no part of the work.
+func (m *machine) isPacket(change workspace.FileChange) bool {
+	return slices.Contains(m.memos[workspace.HostKind], change.Path)
+}
 
 // takeSubmission holds the host worker's changes to the card, and records them as primitives. It reverts nothing.
 func (c *card) takeSubmission(s *Submission) error {
 	if err := c.begin(); err != nil {
 		return err
 	}
-	aside, _ := filepath.Rel(c.Workspace.Root, s.File) // with no file there is nothing to set aside
-	changes, diff, err := c.changesSince(c.before, filepath.ToSlash(aside))
+	c.performer = workspace.HostKind
+	changes, diff, err := c.changesSince(c.before, c.writes, func(change workspace.FileChange) bool {
+		if filepath.Join(c.Workspace.Root, change.Path) == s.File && c.env.Guard.Zone(change.Path) == workspace.Project &&
+			!c.config.Guards(change.Path) && (change.Created || slices.Contains([]string{".json", ".yaml", ".yml"}, filepath.Ext(s.File))) {
+			c.memo = change.Path
+		}
+		return change.Path == c.memo || c.isPacket(change)
+	})
 	if err != nil {
 		return err
 	}
 	var reasons []string
 	for _, change := range changes {
-		place := workspace.Place{Name: change.Path, Path: change.Path, Zone: c.env.Guard.Zone(change.Path)}
-		if err := c.env.Guard.AllowCard(place, c.writes); err != nil {
+		if err := c.env.Guard.AllowCard(c.env.Guard.At(change.Path), c.writes); err != nil {
 			reasons = append(reasons, err.Error())
 		}
 	}
 	if len(reasons) > 0 {
 		return refuse("%s\nPut back what was there when the card was handed out, and submit again. Nothing has been reverted.", strings.Join(reasons, "\n"))
 	}
-	c.doing = &store.Step{} // what ENSURE looks at is part of the DELEGATE step
+	c.doing = unrecorded() // what ENSURE looks at is part of the DELEGATE step
 	c.packet, err = c.accept(s.Packet, changes, diff)
-	if c.doing = nil; err != nil {
-		if _, reason := err.(*diag.Failure); reason {
-			err = refuse("%v", err)
-		}
+	if c.doing = nil; stops(err) {
 		return err
+	} else if err != nil {
+		return refuse("%v", err)
 	}
 	c.worker = s.By + " (" + workspace.HostKind + ")"
 	for _, change := range changes {

@@ -173,5 +173,9 @@ func (e *Env) keepsRules(t target, old, text string) error {
 // Exists is the effect of exists().
 func (e *Env) Exists(name string) (bool, error) {
 	place, err := e.Guard.Locate(name)
-	return err == nil && e.Files.Exists(place.Path), failure(diag.KindFile, err)
+	if err != nil || e.Files.Exists(place.Path) {
+		return err == nil, failure(diag.KindFile, err)
+	}
+	e.Sight.see(place.Path, whole)
+	return false, nil
 }

@@ -1,6 +1,7 @@
 package primitives
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -67,18 +68,18 @@ func readSection(e *Env, a *Args, t target, text string) (string, error) {
 		return "", err
 	}
 	section, err := doc.Section(a.text("SECTION"))
-	if err != nil {
+	if e.Sight.see(t.Path, sectionPart(cmp.Or(section.Title, a.text("SECTION")))); err != nil {
 		return "", err
 	}
-	e.Sight.see(t.Path, sectionPart(section))
 	return doc.Read(section), nil
 }
 
-func readField(_ *Env, a *Args, t target, text string) (string, error) {
+func readField(e *Env, a *Args, t target, text string) (string, error) {
 	doc, err := parseMarkdown(t, text)
 	if err != nil {
 		return "", err
 	}
+	e.Sight.see(t.Path, front)
 	return doc.Field(a.text("FIELD"))
 }
 
@@ -117,18 +118,8 @@ func readRows(e *Env, a *Args) (any, error) {
 	}
 	where, _ := a.value("WHERE").(func(any) (bool, error))
 	rows := []any{}
-	for row := range t.Rows() {
-		keep := true
-		if where != nil {
-			if keep, err = where(row); err != nil {
-				return nil, err
-			}
-		}
-		if keep {
-			rows = append(rows, row)
-		}
-	}
-	return rows, nil
+	err = t.Select(where, func(row map[string]any) { rows = append(rows, row) })
+	return rows, err
 }
 
 func readRow(e *Env, a *Args) (any, error) {

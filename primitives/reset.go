@@ -1,6 +1,9 @@
 package primitives
 
-var reset = []*Form{{Verb: "RESET", Layers: Procedure, Do: resetState, Slots: []Slot{{Label: "section", Kind: StatePath}}}}
+// Reset is RESET.
+var Reset = &Form{Verb: "RESET", Layers: Procedure, Do: resetState, Slots: []Slot{{Label: "section", Kind: StatePath}}}
+
+var reset = []*Form{Reset}
 
 // AllState is what RESET takes in place of a section, to empty them all.
 const AllState = "all"

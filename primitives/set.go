@@ -10,7 +10,8 @@ import (
 	"layers/internal/yml"
 )
 
-var set = []*Form{{Verb: "SET", Layers: Stateful, Do: setField, Slots: []Slot{
+// Set is SET.
+var Set = &Form{Verb: "SET", Layers: Stateful, Do: setField, Slots: []Slot{
 	{Label: "section.field", Kind: StatePath},
 	{Word: ValueWord, Label: "value", Want: func(s *Site) *types.Type {
 		if s.Append {
@@ -18,7 +19,9 @@ var set = []*Form{{Verb: "SET", Layers: Stateful, Do: setField, Slots: []Slot{
 		}
 		return s.Field.Type
 	}},
-}}}
+}}
+
+var set = []*Form{Set}
 
 // ValueWord stands for the keyword of the one slot that follows another with none: the value of a SET.
 const ValueWord = " "
@@ -28,9 +31,13 @@ const ValueWord = " "
 type state struct {
 	source   *yml.Source
 	sections map[string]map[string]any
+	changed  bool
 }
 
 func (s *state) Text() string {
+	if !s.changed {
+		return s.source.File.Text
+	}
 	text, _ := yml.Dump(s.sections) // any of a flow's values can be written as YAML
 	return text
 }
@@ -52,7 +59,10 @@ func (e *Env) state() (*state, target, error) {
 			s.sections[section.Name][field.Name] = field.Value
 		}
 	}
-	return s, file, problems.Err()
+	if err = problems.Err(); err == nil && file.doc != nil {
+		e.Files.Recast(file.Path, s)
+	}
+	return s, file, err
 }
 
 func (s *state) get(section string, field *types.Field) (any, error) {
@@ -95,8 +105,10 @@ func (e *Env) change(s *state, file target, section string, fields map[string]an
 			delete(s.sections, section)
 		}
 	}
-	old := s.sections[section]
+	old, changed := s.sections[section], s.changed
+	s.changed = true
 	e.Files.OnUndo(func() {
+		s.changed = changed
 		for name, value := range old {
 			old[name] = clipped(value)
 		}

@@ -1,20 +1,32 @@
 package primitives
 
 import (
+	"cmp"
 	"maps"
+	"slices"
 
 	"layers/internal/diag"
 	"layers/internal/markdown"
 	"layers/internal/store"
 )
 
-// whole is the part of a file that is all of it. Any other part is a section, named by its folded heading.
-const whole = ""
+// The parts of a file: all of it, its front matter, and each section, which is named by its heading.
+const (
+	whole = ""
+	front = "---"
+)
+
+// The fingerprints that are no hash.
+const (
+	absent = "absent"
+	unseen = "unseen" // it had changed, and the run has still not looked
+)
 
 // A Sight remembers what the run last saw of each file, so that it never overwrites an edit that it has not seen.
 //
 // Others can change a file only between transactions. So a part is stale if the file, as this transaction found
 // it, differs there from what an earlier one left, and the run has not looked at it since.
+// A nil Sight sees nothing: what a worker reads and writes is not the flow's knowledge.
 type Sight struct {
 	known map[string]map[string]string // from earlier transactions: path, part, hash
 	fresh map[string]map[string]bool   // parts read or written in this one
@@ -26,18 +38,21 @@ func NewSight(known map[string]map[string]string, files *store.Overlay) *Sight {
 	return &Sight{known: known, fresh: map[string]map[string]bool{}, files: files}
 }
 
-func sectionPart(s markdown.Section) string { return "#" + markdown.Fold(s.Title) }
+func sectionPart(title string) string { return "#" + markdown.Fold(title) }
 
 func fingerprints(text string) map[string]string {
-	prints := map[string]string{whole: store.Hash(markdown.Plain(text))}
 	doc := markdown.Parse(&diag.File{Text: text})
+	prints := map[string]string{whole: store.Hash(markdown.Plain(text)), front: store.Hash(markdown.Plain(doc.File.Slice(doc.Front)))}
 	for _, s := range doc.Sections {
-		prints[sectionPart(s)] = store.Hash(doc.Read(s))
+		prints[sectionPart(s.Title)] = store.Hash(doc.Read(s))
 	}
 	return prints
 }
 
 func (s *Sight) see(path, part string) {
+	if s == nil {
+		return
+	}
 	if s.fresh[path] == nil {
 		s.fresh[path] = map[string]bool{}
 	}
@@ -49,21 +64,26 @@ func (s *Sight) see(path, part string) {
 
 // stale returns the parts of a file that someone else has changed unseen. The overlay has read the file.
 func (s *Sight) stale(path string) map[string]bool {
-	if len(s.known[path]) == 0 || s.fresh[path][whole] {
+	if s == nil || len(s.known[path]) == 0 || s.fresh[path][whole] {
 		return nil
 	}
 	original, _ := s.files.Original(path)
-	found, stale := fingerprints(original), map[string]bool{}
-	for part, hash := range s.known[path] {
-		if found[part] != hash && !s.fresh[path][part] {
-			stale[part] = true
-		}
+	known, found, stale := s.known[path], fingerprints(original), map[string]bool{}
+	for part := range known {
+		stale[part] = known[part] != cmp.Or(found[part], absent)
 	}
+	for part := range found {
+		stale[part] = stale[part] || known[part] == "" && known[whole] != "" // new since the run read it all
+	}
+	maps.DeleteFunc(stale, func(part string, changed bool) bool { return !changed || s.fresh[path][part] })
 	return stale
 }
 
 // Seen returns what to remember of the files that this transaction touched.
 func (s *Sight) Seen() map[string]map[string]string {
+	if s == nil {
+		return nil
+	}
 	seen := map[string]map[string]string{}
 	note := func(path string) {
 		if _, touched := s.files.Original(path); !touched || seen[path] != nil {
@@ -77,8 +97,11 @@ func (s *Sight) Seen() map[string]map[string]string {
 		if !s.fresh[path][whole] && s.known[path][whole] == "" {
 			maps.DeleteFunc(prints, func(part, _ string) bool { return !s.fresh[path][part] && s.known[path][part] == "" })
 		}
+		for _, part := range slices.Concat(slices.Collect(maps.Keys(s.fresh[path])), slices.Collect(maps.Keys(s.known[path]))) {
+			prints[part] = cmp.Or(prints[part], absent)
+		}
 		for part := range s.stale(path) {
-			prints[part] = "stale"
+			prints[part] = unseen
 		}
 		seen[path] = prints
 	}

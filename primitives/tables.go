@@ -25,7 +25,10 @@ func row(s *Site) *types.Type { return s.Table.Row }
 // Table returns a table, parsed at most once in a transaction. With in as nil, it is in its schema's file,
 // which need not exist. A table with a live row that cannot be read is an error.
 func (e *Env) Table(schema *table.Schema, in any) (*table.Table, error) {
-	t, _, err := e.table(schema, in)
+	t, file, err := e.table(schema, in)
+	if err == nil && in != nil && schema.Section != "" { // a table with a file of its own is guarded by its rules
+		e.Sight.see(file.Path, sectionPart(schema.Section))
+	}
 	return t, err
 }
 

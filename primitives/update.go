@@ -75,10 +75,10 @@ func updateSection(e *Env, a *Args, t target, old string) (string, error) {
 		return "", err
 	}
 	text, err := doc.Replace(section, a.text("TO"))
-	if err == nil && text != old && e.Sight.stale(t.Path)[sectionPart(section)] {
+	if err == nil && text != old && e.Sight.stale(t.Path)[sectionPart(section.Title)] {
 		err = fmt.Errorf("%s was not changed: someone else has changed its section %q since this run read it", t.Name, section.Title)
 	}
-	e.Sight.see(t.Path, sectionPart(section))
+	e.Sight.see(t.Path, sectionPart(section.Title))
 	return text, err
 }
 
@@ -136,7 +136,7 @@ func addRow(e *Env, a *Args) (any, error) {
 	schema := a.Site.Table
 	t, err := e.edit(schema, a.value("IN"), workspace.AddRow)
 	var archive *table.Table
-	if err == nil && a.Site.Archive != nil && a.value("IN") == nil {
+	if err == nil && a.Site.Archive != nil {
 		archive, err = e.Table(a.Site.Archive, nil)
 	}
 	if err != nil {

@@ -25,15 +25,18 @@ func writeText(e *Env, a *Args) (any, error) {
 	}
 	old, text := "", a.text("TEXT")
 	copied := e.lastRead.path != "" && e.lastRead.plain == text
+	if t.doc != nil {
+		old = t.doc.Text()
+	}
 	switch {
-	case t.doc != nil:
-		if old = t.doc.Text(); text == markdown.Plain(old) {
-			text = old
-		} else if text = markdown.Restyle(text, old); len(e.Sight.stale(t.Path)) > 0 {
-			return nil, fmt.Errorf("%s was not written: someone else has changed it since this run read it", t.Name)
-		}
-	case copied:
+	case t.doc != nil && text == markdown.Plain(old):
+		text = old
+	case len(e.Sight.stale(t.Path)) > 0:
+		return nil, fmt.Errorf("%s was not written: someone else has changed it since this run read it", t.Name)
+	case t.doc == nil && copied:
 		text = e.lastRead.raw
+	default:
+		text = markdown.Restyle(text, old)
 	}
 	e.Sight.see(t.Path, whole)
 	if err = e.replace(t, old, text); err == nil && copied && t.doc == nil {

@@ -83,7 +83,9 @@ func remark(step *store.Step) string {
 	if step.Failure != nil {
 		text = diag.Brief(step.Failure.Message)
 	}
-	if step.Failed {
+	if step.Undone {
+		text = "taken back"
+	} else if step.Failed {
 		text = "fail: " + cmp.Or(text, step.At)
 	}
 	switch {

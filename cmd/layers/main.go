@@ -108,7 +108,10 @@ func (c *cli) engine() (*interpreter.Engine, error) {
 	e.Environ = os.Environ()
 	e.Progress = func(text string) { c.note("· " + text) }
 	if !c.json {
-		e.Present = c.print
+		e.Present = func(text string) {
+			c.print(text)
+			_ = c.out.Flush() // an error stays with the writer
+		}
 	}
 	return e, nil
 }

@@ -38,7 +38,7 @@ func (c *cli) ask(ctx context.Context, question *store.Wait) (text string, answe
 		}
 	}
 	if question.Many {
-		note("Part several with commas.")
+		note("Part several with commas. For none, type [].")
 	}
 	dropTypedAhead(os.Stdin)
 	for input := bufio.NewReader(os.Stdin); ; {
@@ -57,6 +57,9 @@ func (c *cli) ask(ctx context.Context, question *store.Wait) (text string, answe
 		}
 		if numbered {
 			text = byNumber(question, text)
+		}
+		if answered && text == "" && len(question.Options) > 0 {
+			continue // Enter alone chooses nothing
 		}
 		_, err := primitives.ReadAnswer(question, text)
 		if !answered || err == nil {

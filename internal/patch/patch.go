@@ -81,6 +81,8 @@ func Parse(diff string) ([]File, error) {
 			current = &f.hunks[len(f.hunks)-1]
 		case slices.ContainsFunc([]string{"rename from ", "copy from ", "old mode ", "Binary files ", "GIT binary"}, func(p string) bool { return strings.HasPrefix(line, p) }):
 			return nil, fmt.Errorf("line %d of the diff, %q, is not a change to text", i+1, diag.Brief(line))
+		case strings.HasPrefix(line, "diff ") && !announcesHunks(lines[i+1:]):
+			return nil, fmt.Errorf("line %d of the diff, %q, has no hunk under it", i+1, diag.Brief(line))
 		case current == nil || strings.HasPrefix(line, "diff "):
 			current = nil
 			continue
@@ -104,6 +106,11 @@ func Parse(diff string) ([]File, error) {
 		return nil, errors.New("the diff has no hunk; each starts with a line @@")
 	}
 	return files, nil
+}
+
+func announcesHunks(lines []string) bool {
+	next := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "diff ") || strings.HasPrefix(line, "@@") })
+	return next >= 0 && lines[next][0] == '@'
 }
 
 func headerPath(line, side string) string {

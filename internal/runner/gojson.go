@@ -103,7 +103,9 @@ func (g *goReport) finish(r *Result) string {
 		s := g.suites[name]
 		failed, cut := false, s.status == "" || s.crashed
 		for _, t := range s.order {
-			if t.running { // it never ended: the process crashed or exited under it
+			if t.running && s.status == Pass { // a benchmark has no event for its end
+				t.Status = Pass
+			} else if t.running { // the process crashed or exited under it
 				t.Status, cut = Fail, true
 			}
 			if t.Status = cmp.Or(t.Status, Skip); t.Status != Pass {

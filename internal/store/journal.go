@@ -280,9 +280,8 @@ func (j *Journal) rollForward() error {
 	if j.pending == nil {
 		return nil
 	}
-	if !j.OnBranch() {
-		return fmt.Errorf("run %s was cut off while it saved its changes on the branch %s; switch back to let it finish, or give up those changes with `layers cancel %s`",
-			j.ID(), j.Header.Branch, j.ID())
+	if err := j.CheckBranch(); err != nil {
+		return fmt.Errorf("%w, since it was cut off while it saved its changes; or give those up with `layers cancel %s`", err, j.ID())
 	}
 	// The process that wrote the record may have died before it synced it.
 	disk := j.store.Disk

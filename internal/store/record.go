@@ -20,6 +20,7 @@ type Header struct {
 	Config      string            `cbor:"6,keyasint,omitempty"`
 	Definitions map[string]string `cbor:"7,keyasint"` // the text of each file that the flow can reach, by its path
 	Standing    Standing          `cbor:"8,keyasint"`
+	Zone        int               `cbor:"9,keyasint,omitempty"` // of the clock, in seconds east of UTC
 }
 
 // A Status is where a run is in its life.
@@ -88,14 +89,16 @@ type Step struct {
 	At      string        `cbor:"3,keyasint,omitempty" json:"at,omitempty"`
 	Time    int64         `cbor:"4,keyasint" json:"time"`
 	Failure *diag.Failure `cbor:"5,keyasint,omitempty" json:"failure,omitempty"`
-	Failed  bool          `cbor:"6,keyasint,omitempty" json:"failed,omitempty"` // it failed, did not pass, or was taken back
+	Failed  bool          `cbor:"6,keyasint,omitempty" json:"failed,omitempty"` // it failed, or did not pass
 	By      string        `cbor:"7,keyasint,omitempty" json:"by,omitempty"`     // the worker or the person
 	Channel string        `cbor:"8,keyasint,omitempty" json:"channel,omitempty"`
 	Shown   string        `cbor:"9,keyasint,omitempty" json:"shown,omitempty"`
 	Note    string        `cbor:"10,keyasint,omitempty" json:"note,omitempty"` // the result in short
 	Memo    string        `cbor:"11,keyasint,omitempty" json:"-"`              // what a worker keeps for its later cards
 	Data    Value         `cbor:"12,keyasint,omitempty" json:"-"`
-	Blob    string        `cbor:"13,keyasint,omitempty" json:"-"` // in place of large Data, its hash
+	Blob    string        `cbor:"13,keyasint,omitempty" json:"-"`                // in place of large Data, its hash
+	Undone  bool          `cbor:"14,keyasint,omitempty" json:"undone,omitempty"` // the CALL that it was in failed
+	Worker  string        `cbor:"15,keyasint,omitempty" json:"-"`                // whose Memo it is
 
 	Result any `cbor:"-" json:"-"` // until the step is committed
 }

@@ -2,13 +2,11 @@ package store
 
 import (
 	"cmp"
-	"context"
 	"crypto/rand"
 	"errors"
-	"os"
+	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -22,6 +20,14 @@ func (s *Store) NewRun(header Header) *Journal {
 	j := s.journalAt(s.dir(s.StateDir, "open", header.ID))
 	j.Header, j.Standing = header, header.Standing
 	return j
+}
+
+// CheckBranch says so if the run does not belong to the branch that is checked out.
+func (j *Journal) CheckBranch() error {
+	if j.OnBranch() {
+		return nil
+	}
+	return fmt.Errorf("run %s belongs to the branch %s; switch to it first", j.ID(), j.Header.Branch)
 }
 
 // OnBranch reports whether the run belongs to the branch that is checked out.
@@ -71,44 +77,6 @@ func (s *Store) Finished(id string, match func(*Journal) bool) (*Journal, error)
 		}
 	}
 	return nil, err
-}
-
-// Hold makes this process the only one that advances the run, until Release. It may give ErrBusy.
-func (j *Journal) Hold() error {
-	hold, err := j.store.Disk.Lock(context.Background(), filepath.Join(j.dir, "lock"), false)
-	if err == nil {
-		j.hold = hold
-		_ = j.store.Disk.Remove(j.pidFile()) // a process that was killed may have left one
-	}
-	return err
-}
-
-// Release undoes Hold.
-func (j *Journal) Release() {
-	if j.hold != nil {
-		_ = j.store.Disk.Remove(j.pidFile())
-		_ = j.hold.Close() // the lock goes with the process in any case
-		j.hold = nil
-	}
-}
-
-func (j *Journal) pidFile() string { return filepath.Join(j.dir, "pid") }
-
-// Announce tells `cancel` which process to stop. It is called before work that takes long.
-func (j *Journal) Announce() error {
-	f, err := j.store.Disk.Open(j.pidFile(), os.O_WRONLY|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write([]byte(strconv.Itoa(os.Getpid())))
-	return errors.Join(err, f.Close())
-}
-
-// Holder returns the process that has announced itself, or 0. It means something only while Hold gives ErrBusy.
-func (j *Journal) Holder() int {
-	text, _, _ := ReadFile(j.store.Disk, j.pidFile())
-	pid, _ := strconv.Atoi(text)
-	return pid
 }
 
 // Retire moves an unfinished run's folder among the finished ones, and prunes the old ones there.

@@ -59,6 +59,8 @@ func bare(cell string) string {
 // decode reads a cell's trimmed text as a value of its column.
 func (c *Column) decode(cell string) (any, error) {
 	switch {
+	case isEmpty(cell) && c.Optional:
+		return nil, nil
 	case isEmpty(cell) && (c.Default != nil || c.Type.Kind == types.KindString):
 		return c.Empty(), nil
 	case isEmpty(cell):

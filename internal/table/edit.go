@@ -209,7 +209,7 @@ func (e Editor) appendRow(key string, cells []namedCell) {
 	if len(missing) > 0 {
 		if e.Schema.IsArchive() {
 			e.endLine(g)
-			g = e.startGrid(e.eol, slices.Concat(g.header, missing))
+			g = e.startGrid(e.eol, slices.Concat(g.header, e.lacking(g, cells)))
 		} else {
 			for _, header := range missing {
 				e.widen(g, header)
@@ -251,8 +251,17 @@ func (e Editor) startFirstGrid(cells []namedCell) {
 	for _, c := range e.Schema.Columns {
 		headers = append(headers, c.Header)
 	}
-	_, missing := e.place(e.Schema.newGrid(heading(headers, e.eol)), cells)
-	e.startGrid(before, append(headers, missing...))
+	e.startGrid(before, append(headers, e.lacking(e.Schema.newGrid(heading(headers, e.eol)), cells)...))
+}
+
+// lacking returns every header of cells that a grid lacks, those of empty cells too: the next row may fill them.
+func (e Editor) lacking(g *grid, cells []namedCell) []string {
+	filled := slices.Clone(cells)
+	for i := range filled {
+		filled[i].text = "x"
+	}
+	_, missing := e.place(g, filled)
+	return missing
 }
 
 func (e Editor) startGrid(before string, headers []string) *grid {

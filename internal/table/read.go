@@ -181,7 +181,7 @@ func (r *reader) claims(g *grid) bool {
 	var missing []string
 	required := 0
 	for i, c := range r.Schema.Columns {
-		if c.Default == nil {
+		if c.required() {
 			if required++; g.cell[i] < 0 {
 				missing = append(missing, c.Header)
 			}
@@ -239,7 +239,11 @@ func (r *reader) readRow(g *grid, line string) {
 		r.count(key)
 	}
 	if len(r.cells) != len(g.header) {
-		r.report(r.at, "the row %s has %d cells, but its header has %d; a | inside a cell is written \\|", key, len(r.cells), len(g.header))
+		advice := `a | inside a cell is written \|`
+		if len(r.cells) < len(g.header) {
+			advice = "write an empty cell as | |"
+		}
+		r.report(r.at, "the row %s has %d cells, but its header has %d; %s", key, len(r.cells), len(g.header), advice)
 		return
 	}
 	for i := range r.Schema.Columns {
@@ -269,7 +273,7 @@ func (c *Column) canBeWrong() bool {
 	if t.Kind == types.KindList {
 		t = t.Elem
 	}
-	return t.Kind != types.KindString && (t.Kind != types.KindKey || c.Default == nil)
+	return t.Kind != types.KindString && (t.Kind != types.KindKey || c.required())
 }
 
 // readStray looks at a line with a pipe that is in no table, or does not fit the one that it is in.

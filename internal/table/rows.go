@@ -35,15 +35,20 @@ func (t *Table) rows() iter.Seq[*row] {
 	}
 }
 
-// Rows yields the readable rows in the file's order.
-func (t *Table) Rows() iter.Seq[map[string]any] {
-	return func(yield func(map[string]any) bool) {
-		for w := range t.rows() {
-			if !yield(t.values(w)) {
-				return
+// Select hands take each readable row that where accepts, in the file's order. A nil where accepts all.
+func (t *Table) Select(where func(row any) (bool, error), take func(row map[string]any)) (err error) {
+	for w := range t.rows() {
+		row, keep := t.values(w), true
+		if where != nil {
+			if keep, err = where(row); err != nil {
+				return err
 			}
 		}
+		if keep {
+			take(row)
+		}
 	}
+	return nil
 }
 
 // Row returns the row with this key.
@@ -64,10 +69,11 @@ func (t *Table) values(w *row) map[string]any {
 		if at := w.grid.cell[i]; at >= 0 {
 			value, _ = c.decode(content(w.line, cells[at])) // Parse has checked the cell
 		}
-		if value == nil {
-			value = c.Empty()
+		if value != nil {
+			values[c.Name] = value
+		} else if !c.Optional {
+			values[c.Name] = c.Empty()
 		}
-		values[c.Name] = value
 	}
 	return values
 }
@@ -78,8 +84,8 @@ func (t *Table) Follows(old *Table) error {
 	if err := t.Problems.Err(); err != nil && old.Problems.Err() == nil {
 		return fmt.Errorf("this would break the table %s: %w", t.Schema.Name, err)
 	}
-	for before := range old.Rows() {
-		key := t.Schema.KeyOf(before)
+	for w := range old.rows() {
+		key, before := w.key, old.values(w)
 		after, err := t.Row(key)
 		if err != nil {
 			return fmt.Errorf("this would take the row %s out of %s; a row leaves only by ARCHIVE", key, t.Schema.Name)

@@ -25,12 +25,14 @@ type Schema struct {
 	Row     *types.Type
 }
 
-// A Column is a field of a row. It is required unless it has a default.
+// A Column is a field of a row.
 type Column struct {
 	types.Field
 	Header      string
 	Transitions map[string][]string // nil if any change is allowed
 }
+
+func (c *Column) required() bool { return c.Default == nil && !c.Optional }
 
 // IsArchive reports whether rows may only be added to the table.
 func (s *Schema) IsArchive() bool { return strings.HasPrefix(s.File, "archive/") }
@@ -102,7 +104,7 @@ func ReadSchema(name string, front map[string]*yml.Node, like *Schema, r *types.
 
 func (s *Schema) readColumn(p yml.Pair, r *types.Reader) {
 	field, details := r.Field(p, "header")
-	if field.Optional || field.Type.Kind == types.KindList {
+	if field.Optional && field.Type.IsText() || field.Type.Kind == types.KindList { // a blank number or bool is missing, not zero
 		field.AllowEmpty()
 	}
 	if cell := cmp.Or(field.Type.Elem, field.Type); field.Type.Kind == types.KindMap || cell.Kind >= types.KindList {
@@ -142,7 +144,7 @@ func (s *Schema) readKey(n *yml.Node, source *yml.Source) {
 		return
 	}
 	key := &s.Columns[s.Key]
-	if key.Default = nil; s.IsArchive() {
+	if key.Default, key.Optional = nil, false; s.IsArchive() {
 		key.Type = types.Key("")
 	} else if key.Type.Kind != types.KindKey {
 		key.Type = types.Key(s.Name)

@@ -142,6 +142,10 @@ func (t *Type) String() string {
 		return strings.Join(slices.DeleteFunc(slices.Clone(t.Choices), func(c string) bool { return c == "" }), " | ")
 	case t.Name != "":
 		return t.Name
+	case t.Kind == KindList && t.Elem.Kind == KindUnknown:
+		return "a list"
+	case t.Kind == KindMap && t.Elem.Kind == KindUnknown:
+		return "a record"
 	case t.Kind == KindList:
 		return "[" + t.Elem.String() + "]"
 	case t.Kind == KindMap:

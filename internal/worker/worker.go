@@ -1,27 +1,16 @@
-// Package worker holds the performers of cards. A worker acts only through the tools that it is handed.
+// Package worker holds the performers of cards, but for the host, which is whoever started the run.
+// A worker acts only through the tools that it is handed.
 package worker
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
-	"layers/internal/types"
 	"layers/internal/workspace"
 )
 
 // Finish is the tool that hands in the packet, which is its arguments.
 const Finish = "finish"
-
-// ErrHost is what the host worker gives for any card: the run must wait for `layers submit`.
-var ErrHost = errors.New("the card is for whoever started the run")
-
-// A Tool is one thing that a worker may do on a card.
-type Tool struct {
-	Name   string
-	Doc    string
-	Params *types.Type
-}
 
 // A Reply is what a tool call gave.
 type Reply struct {
@@ -34,10 +23,8 @@ type Reply struct {
 // After a crash the worker starts the job again from the top. Its calls then get their recorded replies, so it
 // must make the same ones in the same order, and take anything else that may vary through Remember.
 type Job struct {
-	Role        string
-	Instruction string
-	Card        string
-	Tools       []Tool
+	Role string
+	Card string
 	// Memos holds what this worker returned from its earlier cards in the run.
 	Memos []string
 	// Call uses a tool. An error ends the job, and the worker returns it.
@@ -54,15 +41,8 @@ type Worker interface {
 
 // New returns the worker that an entry of layers.yaml describes. read gives a file under the root.
 func New(name string, config workspace.Worker, read func(path string) (string, error)) (Worker, error) {
-	switch config.Kind {
-	case workspace.HostKind:
-		return host{}, nil
-	case workspace.ScriptKind:
+	if config.Kind == workspace.ScriptKind {
 		return &script{file: config.File, read: read}, nil
 	}
 	return nil, fmt.Errorf("the worker %q has `kind: %s`, which this version does not have; use host or script", name, config.Kind)
 }
-
-type host struct{}
-
-func (host) Do(context.Context, *Job) (string, error) { return "", ErrHost }

@@ -34,7 +34,6 @@ type Check struct {
 	Run     string
 	Report  string
 	Timeout time.Duration
-	Writes  []string
 	Effect  bool
 }
 
@@ -71,7 +70,7 @@ var (
 	}
 	defaultManifests = []string{"**/{go.mod,package.json,pyproject.toml,setup.py,setup.cfg,requirements*.txt,Cargo.toml,Gemfile,pom.xml,build.gradle*}"}
 	defaultGuarded   = append([]string{
-		"**/{Makefile,GNUmakefile,makefile,*.mk,justfile,Taskfile.y*ml,.gitignore,.gitattributes}", ".github/workflows/**", ".gitlab-ci.yml",
+		"**/{Makefile,GNUmakefile,makefile,*.mk,justfile,Taskfile.y*ml}", ".github/workflows/**", ".gitlab-ci.yml",
 		"**/{go.sum,go.work,go.work.sum,package-lock.json,yarn.lock,pnpm-lock.yaml,.npmrc,tsconfig*.json,Cargo.lock,build.rs}",
 		"**/{jest,vitest,vite,babel,playwright}.config.*", "**/{.mocharc*,pytest.ini,tox.ini,noxfile.py,conftest.py}",
 	}, defaultManifests...)
@@ -128,7 +127,7 @@ func readCheck(s *yml.Source, p yml.Pair) Check {
 	}
 	check := Check{
 		Run: s.Text(fields["run"]), Report: s.Choice(fields["report"], "none", "go-json", "junit", "tap"),
-		Timeout: 10 * time.Minute, Writes: s.Texts(fields["writes"]), Effect: s.Bool(fields["effect"]),
+		Timeout: 10 * time.Minute, Effect: s.Bool(fields["effect"]),
 	}
 	if strings.TrimSpace(check.Run) == "" {
 		s.Report(p.Key, diag.Type, "the check %q needs a command, as in `run: go test -json ./...`", p.Name)

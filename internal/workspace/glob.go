@@ -38,3 +38,15 @@ func (g Globs) Names(name string) bool {
 	}
 	return false
 }
+
+// whyNot explains the cases in which a reader of the list would expect it to hold a path.
+func (g Globs) whyNot(name string) string {
+	for _, entry := range g {
+		if pattern, excludes := strings.CutPrefix(entry, "!"); excludes && (Globs{pattern}).Match(name) {
+			return ", which leaves out " + pattern
+		} else if strings.HasPrefix(name, entry+"/") {
+			return ", in which all of that folder would be written " + entry + "/"
+		}
+	}
+	return ""
+}

@@ -57,7 +57,6 @@ var homeFolders = []struct {
 // It remembers where links lead, so one is made for each transaction.
 type Guard struct {
 	ws       *Workspace
-	home     string // with links followed
 	zones    []zoned
 	resolved map[string]Place
 }
@@ -65,6 +64,7 @@ type Guard struct {
 type zoned struct {
 	folder string
 	zone   Zone
+	name   string // of the folder that it is, or that is a link to it
 }
 
 // A Place is a path that has been found to lie under the root.
@@ -79,12 +79,11 @@ type Place struct {
 func NewGuard(ws *Workspace, stateDir string) *Guard {
 	g := &Guard{ws: ws, resolved: map[string]Place{}}
 	add := func(folder string, zone Zone) {
-		g.zones = append(g.zones, zoned{folder, zone})
+		g.zones = append(g.zones, zoned{folder, zone, folder})
 		if real, err := g.follow(folder); err == nil && real != folder {
-			g.zones = append(g.zones, zoned{real, zone})
+			g.zones = append(g.zones, zoned{real, zone, folder})
 		}
 	}
-	g.home, _ = g.follow(ws.Config.Home) // a home outside the root is refused when a path in it is used
 	add(store.Private, Reserved)
 	if real, err := filepath.EvalSymlinks(stateDir); err == nil {
 		stateDir = real
@@ -108,16 +107,18 @@ func under(name, folder string) bool {
 }
 
 // Zone returns the zone of a clean path, without following links.
-func (g *Guard) Zone(name string) Zone {
+func (g *Guard) Zone(name string) Zone { return g.zoneOf(name).zone }
+
+func (g *Guard) zoneOf(name string) zoned {
 	for part := range strings.SplitSeq(name, "/") {
 		if strings.EqualFold(part, ".git") {
-			return Reserved
+			return zoned{zone: Reserved}
 		}
 	}
 	if at := slices.IndexFunc(g.zones, func(z zoned) bool { return under(name, z.folder) }); at >= 0 {
-		return g.zones[at].zone
+		return g.zones[at]
 	}
-	return Project
+	return zoned{zone: Project}
 }
 
 // Locate cleans a path, follows its links, and refuses it if it leaves the root.
@@ -140,22 +141,19 @@ func (g *Guard) Locate(name string) (Place, error) {
 	if place.Path, err = g.follow(place.Name); err != nil {
 		return place, err
 	}
-	if place.Zone = g.Zone(place.Path); place.Zone == Project {
-		place.Zone = g.Zone(place.Name)
-	}
-	if place.Zone >= Home {
-		place.Inner = g.inner(place)
+	for _, known := range []string{place.Name, place.Path} {
+		if z := g.zoneOf(known); z.zone >= Home {
+			place.Zone, place.Inner = z.zone, strings.TrimPrefix(z.name+known[len(z.folder):], g.ws.Config.Home+"/")
+		} else if z.zone != Project {
+			place.Zone, place.Inner = z.zone, ""
+		}
 	}
 	g.resolved[name] = place
 	return place, nil
 }
 
-func (g *Guard) inner(place Place) string {
-	if under(place.Path, g.home) {
-		return strings.TrimPrefix(place.Path[len(g.home):], "/")
-	}
-	return strings.TrimPrefix(place.Name, g.ws.Config.Home+"/")
-}
+// At returns the place of a file that is known to be under the root. If it is a link, it is the link itself.
+func (g *Guard) At(name string) Place { return Place{Name: name, Path: name, Zone: g.Zone(name)} }
 
 // follow resolves links one part at a time, so that it also sees where a link to a missing file would write.
 func (g *Guard) follow(name string) (string, error) {
@@ -208,21 +206,27 @@ func (p Place) Allow(act Act) error {
 
 // AllowCard says why a card with this write set may not change the place, or gives nil.
 func (g *Guard) AllowCard(p Place, writes Globs) error {
-	switch {
-	case p.Zone != Project:
+	if p.Zone != Project {
 		return fmt.Errorf("%s is not a project file, and no card opens it for writing", p.Name)
-	case len(writes) == 0:
-		return fmt.Errorf("%s may not change: this card is read-only", p.Name)
-	case !writes.Match(p.Path):
-		return fmt.Errorf("%s is outside the write set", p.Path)
-	case g.ws.Config.Guards(p.Path) && !writes.Names(p.Path):
-		return fmt.Errorf("%s is guarded, since it decides how tests run, and the card does not name it", p.Path)
+	}
+	for _, name := range []string{p.Name, p.Path} {
+		switch {
+		case len(writes) == 0:
+			return fmt.Errorf("%s may not change: this card is read-only", name)
+		case !writes.Match(name):
+			return fmt.Errorf("%s is outside the write set%s", name, writes.whyNot(name))
+		case g.ws.Config.Guards(name) && !writes.Names(name):
+			return fmt.Errorf("%s is guarded, since it decides how tests run, and the card does not name it", name)
+		}
 	}
 	return nil
 }
 
-// Guards reports whether a path is one of the files that decide how tests run.
-func (c *Config) Guards(name string) bool { return Globs(c.Guarded).Match(path.Clean(name)) }
+// Guards reports whether a path is one of the files that decide how tests run. A .gitignore always is, since it
+// also decides what a worker may read.
+func (c *Config) Guards(name string) bool {
+	return path.Base(name) == ".gitignore" || Globs(c.Guarded).Match(path.Clean(name))
+}
 
 // IsLink reports whether the last part of a path, as it was written, is a link.
 func (g *Guard) IsLink(p Place) bool {

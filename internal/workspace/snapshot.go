@@ -107,11 +107,19 @@ func (s *Snapshots) list(lister git, prefix string) ([]string, error) {
 }
 
 // Take records the project files, as they would be with the overlay committed, and returns the snapshot's id.
-// A file that has been in one of the run's snapshots stays in them, even once git ignores it.
-func (s *Snapshots) Take(pending *store.Overlay) (string, error) {
+// A file that has been in one of the run's snapshots stays in them, even once git ignores it. So does one that
+// the write set names.
+func (s *Snapshots) Take(pending *store.Overlay, writes Globs) (string, error) {
 	names, err := s.Files()
 	if err != nil {
 		return "", err
+	}
+	for _, name := range writes {
+		if place, err := s.guard.Locate(name); err == nil && place.Zone == Project {
+			if info, err := os.Lstat(filepath.Join(s.ws.Root, place.Path)); err == nil && !info.IsDir() {
+				names = append(names, place.Path)
+			}
+		}
 	}
 	var input strings.Builder
 	for _, name := range names {
@@ -135,9 +143,6 @@ func (s *Snapshots) Take(pending *store.Overlay) (string, error) {
 }
 
 func (s *Snapshots) overlay(pending *store.Overlay) error {
-	if pending == nil {
-		return nil
-	}
 	for name, doc := range pending.Changed() {
 		if s.guard.Zone(name) != Project {
 			continue
@@ -164,8 +169,8 @@ func (s *Snapshots) overlay(pending *store.Overlay) error {
 }
 
 // Compare returns the files that differ between two snapshots, and the differences as a unified diff.
-// If the file named aside is new, it is left out.
-func (s *Snapshots) Compare(from, to, aside string) (changes []FileChange, diff string, err error) {
+// It leaves out the files that aside picks.
+func (s *Snapshots) Compare(from, to string, aside func(FileChange) bool) (changes []FileChange, diff string, err error) {
 	if from == to {
 		return nil, "", nil
 	}
@@ -173,14 +178,16 @@ func (s *Snapshots) Compare(from, to, aside string) (changes []FileChange, diff 
 	if err != nil {
 		return nil, "", err
 	}
-	patch := []string{"diff-tree", "-r", "--patch", from, to}
+	patch := []string{"diff-tree", "-r", "--patch", from, to, "--"}
 	for pair := range slices.Chunk(splitZero(out), 2) {
-		if pair[0] == "A" && pair[1] == aside {
-			patch = append(patch, "--", ":(exclude,literal)"+aside)
-			continue
+		if change := (FileChange{Path: pair[1], Created: pair[0] == "A", Deleted: pair[0] == "D"}); aside(change) {
+			patch = append(patch, ":(exclude,literal)"+change.Path)
+		} else {
+			changes = append(changes, change)
 		}
-		changes = append(changes, FileChange{Path: pair[1], Created: pair[0] == "A", Deleted: pair[0] == "D"})
 	}
-	diff, err = s.private.run("", patch...)
-	return changes, diff, err
+	if diff, err = s.private.run("", patch...); err != nil { // `git gc` can prune an old version that was only ever staged
+		diff += "\nThe rest cannot be shown: " + err.Error()
+	}
+	return changes, diff, nil
 }

@@ -1,11 +1,15 @@
 package check
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"layers/internal/diag"
 	"layers/internal/types"
+	"layers/internal/workspace"
 	"layers/interpreter/syntax"
+	"layers/library"
 	"layers/primitives"
 )
 
@@ -35,7 +39,11 @@ func (c *checker) primitive(s *syntax.Stmt) *types.Type {
 		case slot.Want == nil || !known:
 			c.expr(arg.Expr, nil)
 		case slot.Word == "OPTIONS":
-			s.Site.Options = c.expr(arg.Expr, slot.Want(&s.Site))
+			if s.Site.Options = c.expr(arg.Expr, slot.Want(&s.Site)); s.Site.Options.Elem == types.Nothing {
+				c.report(arg.At, diag.Type, "there are no options here; leave OPTIONS out to ask for free text")
+			}
+		case slot.Word == "CHECK":
+			c.checkName(arg, c.expr(arg.Expr, slot.Want(&s.Site)))
 		default:
 			c.expr(arg.Expr, slot.Want(&s.Site))
 		}
@@ -50,6 +58,17 @@ func (c *checker) primitive(s *syntax.Stmt) *types.Type {
 		return types.Unknown
 	}
 	return s.Form.Gives(&s.Site)
+}
+
+// checkName reports a slip for the name of a configured check. Any other name may be one that the flow tests
+// for with has_check, or that is configured only where it runs.
+func (c *checker) checkName(arg *syntax.Arg, name *types.Type) {
+	if name.Kind != types.KindLiteral || strings.HasPrefix(c.def.File.File.Path, library.BuiltinPrefix) || strings.Contains(c.def.File.File.Text, "has_check") {
+		return
+	}
+	if near := diag.Slip(name.Choices[0], slices.Sorted(maps.Keys(c.config.Checks))); near != "" && near != name.Choices[0] {
+		c.report(arg.At, diag.UnknownName, "%s has no check %q; did you mean %q?", workspace.ConfigFile, name.Choices[0], near)
+	}
 }
 
 func (c *checker) tableSite(s *syntax.Stmt, name *syntax.Arg) bool {
@@ -79,7 +98,7 @@ func (c *checker) tableSite(s *syntax.Stmt, name *syntax.Arg) bool {
 
 // stateSite reads section.field and section.list[+] for SET, and section or all for RESET.
 func (c *checker) stateSite(s *syntax.Stmt, path *syntax.Arg) bool {
-	sets := s.Form.Slot(primitives.ValueWord) >= 0
+	sets := s.Form == primitives.Set
 	if !sets && path.Text == primitives.AllState {
 		return true
 	}

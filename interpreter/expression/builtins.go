@@ -2,10 +2,8 @@ package expression
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
 
@@ -13,7 +11,8 @@ import (
 )
 
 // builtins are the ones of expr's own functions that the language has: those that give the same result on every
-// run, and whose types can be known. A few have a run of our own, where expr's is unordered or quadratic.
+// run, and whose types can be known. A few have a run of our own, where expr's is unordered, quadratic,
+// or holds a text to the limit that is meant for lists.
 func builtins() map[string]function {
 	str, num := types.String, types.Int
 	always := func(t *types.Type) func(*types.Type) *types.Type { return func(*types.Type) *types.Type { return t } }
@@ -26,7 +25,12 @@ func builtins() map[string]function {
 	cases := function{usage: "text", check: takes(str, str)}
 	affix := function{usage: "text, part", check: takes(types.Bool, str)}
 	cuts := function{usage: "text, part", check: takes(str, str)}
-	locates := function{usage: "text, part", check: takes(num, str)}
+	locates := func(index func(text, part string) int) function {
+		return function{usage: "text, part", check: takes(num, str), run: pure(func(args []any) any {
+			at := index(args[0].(string), args[1].(string))
+			return min(at, utf8.RuneCountInString(args[0].(string)[:max(at, 0)])) // in characters, as len counts
+		})}
+	}
 	return map[string]function{
 		"all": test, "any": test, "none": test, "one": test,
 		"find": find, "findLast": find, "findIndex": index, "findLastIndex": index,
@@ -50,17 +54,17 @@ func builtins() map[string]function {
 
 		"abs":  {usage: "number", check: func(c *call) *types.Type { return c.number(&c.args[0]) }},
 		"ceil": rounds, "floor": rounds, "round": rounds,
-		"int":    {usage: "value", check: converts(num)},
-		"float":  {usage: "value", check: converts(types.Float)},
+		"int":    {usage: "value", check: converts(num), run: toInt},
+		"float":  {usage: "value", check: converts(types.Float), after: "$finite"},
 		"string": {usage: "value", check: takes(str, types.Unknown), run: pure(func(args []any) any { return types.Format(args[0]) })},
 		"toJSON": {usage: "value", check: takes(str, types.Unknown)},
 
 		"upper": cases, "lower": cases, "hasPrefix": affix, "hasSuffix": affix,
-		"trimPrefix": cuts, "trimSuffix": cuts, "indexOf": locates, "lastIndexOf": locates,
+		"trimPrefix": cuts, "trimSuffix": cuts, "indexOf": locates(strings.Index), "lastIndexOf": locates(strings.LastIndex),
 		"trim":    {usage: "text, [characters]", check: takes(str, str)},
-		"split":   {usage: "text, separator, [n]", check: takes(types.Strings, str, str, num), after: "$list"},
-		"replace": {usage: "text, old, new, [n]", check: takes(str, str, str, str, num)},
-		"repeat":  {usage: "text, n", check: takes(str, str, num)},
+		"split":   {usage: "text, separator, [n]", check: takes(types.Strings, str, str, num), run: split},
+		"replace": {usage: "text, old, new, [n]", check: takes(str, str, str, str, num), run: replace},
+		"repeat":  {usage: "text, n", check: takes(str, str, num), run: repeat},
 		"join":    {usage: "list, [separator]", check: takes(str, anyList, str), run: pure(join)},
 	}
 }
@@ -145,49 +149,10 @@ func checkSort(c *call) *types.Type {
 	return types.List(item)
 }
 
-func sortList(args []any) any {
-	sorted := slices.Clone(args[0].([]any))
-	slices.SortStableFunc(sorted, func(a, b any) int {
-		if args[1] == "desc" {
-			a, b = b, a
-		}
-		x, isText := a.(string)
-		switch {
-		case args[2] == true:
-			return cmp.Compare(keyOrder(x), keyOrder(b.(string)))
-		case isText:
-			return cmp.Compare(x, b.(string))
-		}
-		return cmp.Compare(toFloat(a), toFloat(b))
-	})
-	return sorted
-}
-
-func toFloat(number any) float64 {
-	if n, ok := number.(int); ok {
-		return float64(n)
-	}
-	return number.(float64)
-}
-
 func checkUniq(c *call) *types.Type {
 	item := c.item(0)
 	ast.Patch(c.node, callNode("uniq", c.args[0], isKey(item)))
 	return types.List(item)
-}
-
-func uniq(args []any) any {
-	out, seen, spelt := []any{}, map[string]bool{}, spellings{}
-	for _, item := range args[0].([]any) {
-		mark := fmt.Sprintf("%#v", item)
-		if args[1] == true {
-			mark = spelt.first(item.(string))
-		}
-		if !seen[mark] {
-			seen[mark], out = true, append(out, item)
-		}
-	}
-	return out
 }
 
 func checkConcat(c *call) *types.Type {
@@ -196,14 +161,6 @@ func checkConcat(c *call) *types.Type {
 		item = c.join(c.args[i], item, c.item(i))
 	}
 	return types.List(item)
-}
-
-func concat(args []any) any {
-	out := []any{}
-	for _, list := range args {
-		out = append(out, list.([]any)...)
-	}
-	return out
 }
 
 func checkFlatten(c *call) *types.Type {
@@ -230,18 +187,4 @@ func (c *call) entry() *types.Type {
 		}
 	}
 	return value
-}
-
-func keys(args []any) any { return types.ListOf(slices.Sorted(maps.Keys(args[0].(map[string]any)))) }
-
-func values(args []any) any {
-	list := keys(args).([]any)
-	for i, key := range list {
-		list[i] = args[0].(map[string]any)[key.(string)]
-	}
-	return list
-}
-
-func join(args []any) any {
-	return strings.Join(types.Texts(args[0]), types.Format(append(args, "")[1]))
 }

@@ -53,7 +53,7 @@ func (v *Evaluator) Eval(e *Expr, variables Variables) (value any, err error) {
 		return nil, errTextTooLong()
 	}
 	if items, ok := value.([]any); ok && len(items) > maxItems {
-		return nil, diag.Fail(diag.KindLimit, "a list has grown past the limit of %d items", maxItems)
+		return nil, errListTooLong()
 	}
 	return value, nil
 }
@@ -145,4 +145,12 @@ func soften(node *ast.Node) {
 	case "$some":
 		*node = args[0]
 	}
+}
+
+func errTextTooLong() error {
+	return diag.Fail(diag.KindLimit, "a text has grown past the limit of %d MiB", maxText>>20)
+}
+
+func errListTooLong() error {
+	return diag.Fail(diag.KindLimit, "a list has grown past the limit of %d items", maxItems)
 }

@@ -146,10 +146,6 @@ func shape(node ast.Node, home string) string {
 		if n.Value == "home" {
 			return home
 		}
-	case *ast.BinaryNode:
-		if n.Operator == "+" {
-			return shape(n.Left, home) + shape(n.Right, home)
-		}
 	}
 	name, parts := called(node)
 	if name != textFunction {

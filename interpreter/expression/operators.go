@@ -55,7 +55,7 @@ func (t *typer) binary(node *ast.Node, n *ast.BinaryNode) *types.Type {
 	case "/", "**", "^":
 		return both(types.Float, types.Float)
 	case "-", "*":
-		return types.Join(t.number(&n.Left), t.number(&n.Right))
+		return checked(node, n, types.Join(t.number(&n.Left), t.number(&n.Right)))
 	case "??":
 		outer := t.fallback
 		t.fallback = true
@@ -63,7 +63,19 @@ func (t *typer) binary(node *ast.Node, n *ast.BinaryNode) *types.Type {
 		t.fallback = outer
 		return t.join(n.Right, left, t.of(&n.Right))
 	}
-	return t.addOrOrder(n)
+	return checked(node, n, t.addOrOrder(n))
+}
+
+// checked takes from expr the arithmetic of ints, which it lets wrap around, and the joining of texts, which it
+// counts against the budget for items.
+func checked(node *ast.Node, n *ast.BinaryNode, result *types.Type) *types.Type {
+	if at := leftmost(n).Location(); result == types.Int || result == types.String {
+		if *node = callNode(textFunction, n.Left, n.Right); result == types.Int {
+			*node = callNode("$int", n.Left, n.Right, &ast.StringNode{Value: n.Operator})
+		}
+		(*node).SetLocation(at)
+	}
+	return result
 }
 
 // addOrOrder types +, <, <=, > and >=, which take two numbers or two strings.

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"layers/internal/diag"
 	"layers/internal/types"
 )
 
@@ -22,6 +21,7 @@ func rewritten() map[string]function {
 		"$get":      {run: get},
 		"$maybe":    {run: pure(func(args []any) any { return lookup(args[0], args[1]) })},
 		"$some":     {run: some},
+		"$int":      {run: arithmetic},
 		"$finite":   {run: finite},
 		"$list":     {run: pure(list)},
 		"$groups":   {run: pure(groups)},
@@ -90,6 +90,23 @@ func some(args ...any) (any, error) {
 	return args[0], nil
 }
 
+var errTooLarge = errors.New("the number is too large")
+
+func arithmetic(args ...any) (any, error) {
+	a, b := args[0].(int), args[1].(int)
+	exact, near := a*b, float64(a)*float64(b)
+	switch args[2] {
+	case "+":
+		exact, near = a+b, float64(a)+float64(b)
+	case "-":
+		exact, near = a-b, float64(a)-float64(b)
+	}
+	if math.Abs(near-float64(exact)) > 1<<32 { // far more than rounding explains
+		return nil, errTooLarge
+	}
+	return exact, nil
+}
+
 func finite(args ...any) (any, error) {
 	if f := toFloat(args[0]); math.IsInf(f, 0) || math.IsNaN(f) {
 		return nil, errors.New("a division by zero, or a number too large")
@@ -98,11 +115,8 @@ func finite(args ...any) (any, error) {
 }
 
 func list(args []any) any {
-	switch v := args[0].(type) {
-	case []string:
-		return types.ListOf(v)
-	case []int:
-		return types.ListOf(v)
+	if numbers, ok := args[0].([]int); ok {
+		return types.ListOf(numbers)
 	}
 	return append([]any{}, args[0].([]any)...)
 }
@@ -152,8 +166,4 @@ func hasKey(args []any) any {
 		return slices.ContainsFunc(keys, func(key any) bool { return sameKey(key, args[1]) })
 	}
 	return lookup(args[0], rowKey(args[1].(string))) != nil
-}
-
-func errTextTooLong() error {
-	return diag.Fail(diag.KindLimit, "a text has grown past the limit of %d MiB", maxText>>20)
 }

@@ -72,7 +72,9 @@ type typer struct {
 }
 
 // where returns the span of a node's first token.
-func (t *typer) where(node ast.Node) diag.Span {
+func (t *typer) where(node ast.Node) diag.Span { return t.span(leftmost(node).Location()) }
+
+func leftmost(node ast.Node) ast.Node {
 	for {
 		switch n := node.(type) {
 		case *ast.BinaryNode:
@@ -84,7 +86,7 @@ func (t *typer) where(node ast.Node) diag.Span {
 		case *ast.ConditionalNode:
 			node = n.Cond
 		default:
-			return t.span(node.Location())
+			return node
 		}
 	}
 }
@@ -272,7 +274,10 @@ func (t *typer) member(node *ast.Node, n *ast.MemberNode) *types.Type {
 }
 
 func (t *typer) slice(n *ast.SliceNode) *types.Type {
-	list := t.want(&n.Node, anyList)
+	list := t.of(&n.Node)
+	if list.Kind != types.KindList && !list.IsVague() {
+		list = t.wrong(n.Node, "only a list can be sliced, and this is %s", list)
+	}
 	for _, bound := range []*ast.Node{&n.From, &n.To} {
 		if *bound != nil {
 			t.want(bound, types.Int)

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -32,19 +31,9 @@ func (p *parser) statement(start diag.Span, scanned bool) *Stmt {
 		*p.problems = (*p.problems)[:before]
 	} else if s.Broken {
 		*p.problems = (*p.problems)[:before+1]
-		p.blameKeyword((*p.problems)[before])
+		p.explain(s, (*p.problems)[before])
 	}
 	return s
-}
-
-// blameKeyword points a statement's problem at a misspelt keyword, which is the likeliest cause if there is one.
-func (p *parser) blameKeyword(problem *diag.Diagnostic) {
-	for _, t := range p.tokens {
-		if near := diag.Nearest(t.text, words().names); t.capital && !t.keyword && near != "" {
-			*problem = *diag.New(p.file, t.Span, diag.Syntax, "unknown keyword %s; did you mean %s?", t.text, near)
-			return
-		}
-	}
 }
 
 func (p *parser) parse(s *Stmt, tokens []token) {
@@ -64,11 +53,7 @@ func (p *parser) parse(s *Stmt, tokens []token) {
 		s.Form = primitives.Assign
 		p.argument(s, 0, tokens[0], tokens)
 	default:
-		hint := ""
-		if near := diag.Nearest(tokens[0].text, slices.Sorted(maps.Keys(words().verbs))); near != "" {
-			hint = "; did you mean " + near + "?"
-		}
-		p.report(tokens[0].Span, "a statement starts with a verb in capitals, or with `name =`%s", hint)
+		p.report(tokens[0].Span, "a statement starts with a verb in capitals, or with `name =`%s", startHint(tokens))
 	}
 }
 
@@ -138,7 +123,7 @@ func (p *parser) clauses(s *Stmt, forms []*primitives.Form, verb token, tokens [
 	s.Form = slices.MinFunc(forms, func(a, b *primitives.Form) int { return distance(a, clauses) - distance(b, clauses) })
 	s.Args = make([]Arg, 0, len(clauses))
 	if at := slices.IndexFunc(clauses, func(c clause) bool { return words().verbs[c.word] != nil && s.Form.Slot(c.word) < 0 }); at >= 0 {
-		p.report(clauses[at].lead.Span, "%s starts a statement, which needs a line of its own", clauses[at].word)
+		p.report(clauses[at].lead.Span, "%s starts a statement, which needs a line of its own; to use its result, assign that first", clauses[at].word)
 	}
 	for _, c := range clauses {
 		switch slot := s.Form.Slot(c.word); {
@@ -173,6 +158,8 @@ func (p *parser) argument(s *Stmt, index int, lead token, tokens []token) {
 		}
 	case len(tokens) == 0:
 		p.report(lead.Span, "the %s is missing after %s", slot.Label, lead.text)
+	case slot.Word == primitives.ValueWord && tokens[0].text == "=":
+		p.report(tokens[0].Span, "SET takes no =; write %s", s.Form)
 	case slot.Kind == primitives.Expression:
 		arg.Expr = expression.Parse(p.file, arg.At, p.problems)
 	case slot.Kind == primitives.Predicate:

@@ -1,0 +1,93 @@
+package interpreter
+
+import (
+	"context"
+	"errors"
+
+	"layers/internal/diag"
+	"layers/internal/store"
+	"layers/internal/workspace"
+)
+
+// maxRetries bounds how often a transaction runs again because a file changed under it.
+const maxRetries = 20
+
+// drive takes the run to its next wait or its end, and lets go of it.
+func (m *machine) drive() (*Outcome, error) {
+	j := m.journal
+	defer j.Release()
+	var err error
+	if j.Standing.Ended() { // its last process died before it could say so
+		m.queue(j.Shown)
+	}
+	for tries := 0; !j.Standing.Ended(); tries++ {
+		if err = m.evaluate(); !errors.Is(err, store.ErrChanged) || tries == maxRetries {
+			break
+		}
+		m = m.newMachine(m.ctx, m.run)
+	}
+	if j.Standing.Ended() && err == nil {
+		err = errors.Join(m.Workspace.Disk.RemoveAll(workspace.SnapshotDir(j.Dir())), m.store.Retire(j.ID(), m.Engine.Now()))
+	}
+	if m.letGo(); err != nil && !j.Begun() {
+		return nil, err
+	}
+	o := outcome(j)
+	o.Presented = append(o.Presented, m.presented...)
+	if refusal, ok := errors.AsType[*Refusal](err); ok && o.Waiting != nil {
+		o.Error = &diag.Failure{Kind: KindRefused, Message: refusal.Reason}
+	} else if err != nil {
+		if errors.Is(err, context.Canceled) {
+			err = errors.New("interrupted")
+		}
+		o.Status, o.Waiting, o.Error = store.Waiting, &store.Wait{Kind: store.WaitResume}, &diag.Failure{Kind: KindStopped, Message: err.Error()}
+	}
+	return o, nil
+}
+
+// evaluate runs the flow, and commits where that leaves it. After an error, all since the last commit is dropped.
+func (m *machine) evaluate() (err error) {
+	m.standing = m.journal.Header.Standing
+	if m.steps, err = m.journal.Steps(); err != nil {
+		return err
+	}
+	m.committed = len(m.steps)
+	var result any
+	if err = m.load(); err == nil {
+		result, err = m.flows()
+	}
+	wait, waits := errors.AsType[*store.Wait](err)
+	switch s := &m.standing; {
+	case m.cancelling() && m.ctx.Err() == nil:
+		return m.commitCancel(err)
+	case stops(err) && !waits:
+		return err
+	case m.cursor < len(m.steps):
+		return m.misfit("its end")
+	case waits:
+		if s.Status, s.Wait = store.Waiting, wait; m.committed == len(m.steps) && m.journal.Begun() && waitsFor(m.journal, wait.Kind) {
+			return nil // it is where it was
+		}
+	case err != nil:
+		s.Status, s.Failure = store.Failed, asFailure(err)
+	default:
+		s.Status = store.Done
+		if s.Result, err = store.Encode(result); err != nil {
+			return err
+		}
+	}
+	return m.commit()
+}
+
+// commitCancel ends the run whatever has become of it, since cancel is also the way out of a run that cannot go on.
+func (m *machine) commitCancel(err error) error {
+	failure := &diag.Failure{Kind: diag.KindCancelled, Message: errCancelled.Error()}
+	if stops(err) && !errors.Is(err, errCancelled) {
+		m.steps, m.env, m.standing = m.steps[:m.committed], nil, m.journal.Standing
+		failure.Message += ", and no FINALLY ran: " + err.Error()
+	} else if asFailure(err) != nil && m.cancelled {
+		failure.Message += ", and a FINALLY failed: " + err.Error()
+	}
+	m.standing.Status, m.standing.Wait, m.standing.Failure = store.Failed, nil, failure
+	return m.commit()
+}

@@ -1,0 +1,118 @@
+package expression
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"layers/internal/types"
+)
+
+// This file evaluates the built-ins that we do not leave to expr.
+
+func sortList(args []any) any {
+	sorted := slices.Clone(args[0].([]any))
+	slices.SortStableFunc(sorted, func(a, b any) int {
+		if args[1] == "desc" {
+			a, b = b, a
+		}
+		x, isText := a.(string)
+		switch {
+		case args[2] == true:
+			return cmp.Compare(keyOrder(x), keyOrder(b.(string)))
+		case isText:
+			return cmp.Compare(x, b.(string))
+		}
+		return cmp.Compare(toFloat(a), toFloat(b))
+	})
+	return sorted
+}
+
+func toFloat(number any) float64 {
+	if n, ok := number.(int); ok {
+		return float64(n)
+	}
+	return number.(float64)
+}
+
+func uniq(args []any) any {
+	out, seen, spelt := []any{}, map[string]bool{}, spellings{}
+	for _, item := range args[0].([]any) {
+		mark := fmt.Sprintf("%#v", item)
+		if args[1] == true {
+			mark = spelt.first(item.(string))
+		}
+		if !seen[mark] {
+			seen[mark], out = true, append(out, item)
+		}
+	}
+	return out
+}
+
+func concat(args []any) any {
+	out := []any{}
+	for _, list := range args {
+		out = append(out, list.([]any)...)
+	}
+	return out
+}
+
+func keys(args []any) any { return types.ListOf(slices.Sorted(maps.Keys(args[0].(map[string]any)))) }
+
+func values(args []any) any {
+	list := keys(args).([]any)
+	for i, key := range list {
+		list[i] = args[0].(map[string]any)[key.(string)]
+	}
+	return list
+}
+
+func join(args []any) any {
+	return strings.Join(types.Texts(args[0]), types.Format(append(args, "")[1]))
+}
+
+func toInt(args ...any) (any, error) {
+	switch v := args[0].(type) {
+	case string:
+		return types.Parse(strings.TrimSpace(v), types.Int)
+	case float64:
+		if math.Abs(v) >= math.MaxInt64 {
+			return nil, errTooLarge
+		}
+		return int(v), nil
+	}
+	return args[0], nil
+}
+
+// limit returns an optional count of how often to do something, or -1.
+func limit(args []any, at int) int {
+	if at < len(args) {
+		return args[at].(int)
+	}
+	return -1
+}
+
+func replace(args ...any) (any, error) {
+	text, old, replacement := args[0].(string), args[1].(string), args[2].(string)
+	if n := limit(args, 3); n < 0 && strings.Count(text, old)*len(replacement) > maxText || n > maxText/max(len(replacement), 1) {
+		return nil, hostError{errTextTooLong()}
+	}
+	return strings.Replace(text, old, replacement, limit(args, 3)), nil
+}
+
+func repeat(args ...any) (any, error) {
+	if args[1].(int) > maxText/max(len(args[0].(string)), 1) {
+		return nil, hostError{errTextTooLong()}
+	}
+	return strings.Repeat(args[0].(string), max(args[1].(int), 0)), nil
+}
+
+func split(args ...any) (any, error) {
+	if limit(args, 2) < 0 && strings.Count(args[0].(string), args[1].(string)) > maxItems {
+		return nil, hostError{errListTooLong()}
+	}
+	return types.ListOf(strings.SplitN(args[0].(string), args[1].(string), limit(args, 2))), nil
+}

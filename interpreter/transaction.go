@@ -1,0 +1,137 @@
+package interpreter
+
+import (
+	"path"
+	"strings"
+	"unicode"
+
+	"layers/internal/store"
+	"layers/internal/workspace"
+	"layers/interpreter/expression"
+	"layers/primitives"
+)
+
+// begin opens a transaction, unless one is open.
+func (m *machine) begin() error {
+	if m.env != nil {
+		return nil
+	}
+	if err := m.lock(m.ctx); err != nil {
+		return err
+	}
+	if m.journal != nil && !m.journal.OnBranch() {
+		return m.journal.CheckBranch()
+	}
+	m.open()
+	return nil
+}
+
+func (m *machine) open() {
+	var seen map[string]map[string]string
+	if m.journal != nil {
+		seen = m.journal.Seen
+	}
+	if m.today == nil {
+		m.today = m.Program()
+	}
+	ws := *m.Workspace
+	if m.config != nil {
+		ws.Config = m.config
+	}
+	files := store.NewOverlay(ws.Disk, ws.Root)
+	m.env = &primitives.Env{
+		Files: files, Guard: workspace.NewGuard(&ws, m.store.StateDir), Sight: primitives.NewSight(seen, files),
+		Library: m.today, World: m, Home: ws.Config.Home,
+	}
+	if m.worker != "" {
+		m.env.Sight = nil
+	}
+	m.locateState()
+}
+
+// locateState names the state file after the subject. One that is no plain file name keeps its slug and a hash.
+func (m *machine) locateState() {
+	name := m.standing.Subject
+	if name == "" {
+		name = "current"
+	} else if len(name) > 80 || name[0] == '.' || name == "current" || strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
+	}) {
+		name = expression.Slug(name) + "-" + store.Hash(name)[:8]
+	}
+	if m.env != nil {
+		m.env.StateFile = path.Join(m.env.Home, "state", name+".yaml")
+	}
+}
+
+// commit ends the transaction. The lock stays held. With none open there are no files to change, so the steps,
+// such as a check that has just run, are recorded even where another branch or a conflict would stop a new one.
+func (m *machine) commit() error {
+	if m.env == nil {
+		if err := m.lock(m.ctx); m.held == nil {
+			return err
+		}
+		m.open()
+	}
+	env := m.env
+	record := &store.Record{Shown: env.Shown, Standing: m.standing}
+	if !m.standing.Ended() {
+		record.Seen = env.Sight.Seen()
+	}
+	if err := m.journal.Commit(record, m.steps[m.committed:], env.Files); err != nil {
+		return err
+	}
+	m.env, m.committed = nil, len(m.steps)
+	if !m.cancelling() {
+		m.offer = nil
+	}
+	m.queue(env.Shown)
+	return nil
+}
+
+func (m *machine) queue(texts []string) {
+	m.presented, m.unshown = append(m.presented, texts...), m.unshown+len(texts)
+}
+
+// letGo unlocks, and only then shows what was presented, so that a slow reader holds up no other run.
+func (m *machine) letGo() {
+	m.env = nil
+	for m.unlock(); m.unshown > 0; m.unshown-- {
+		m.Present(m.presented[len(m.presented)-m.unshown])
+	}
+}
+
+// settle commits what has been done, and lets go of the lock. It is called on both sides of every wait.
+func (m *machine) settle() error {
+	if m.replaying() || m.cancelling() {
+		return nil
+	}
+	if m.committed < len(m.steps) || !m.journal.Begun() {
+		if err := m.commit(); err != nil {
+			return err
+		}
+	}
+	m.letGo()
+	return nil
+}
+
+// atomically runs steps that hold no wait. If they fail, they leave nothing behind but their record.
+func (m *machine) atomically(do func() error) error {
+	first, traced := m.cursor, m.traced
+	var err error
+	if m.replaying() {
+		err = do()
+	} else if err = m.begin(); err == nil {
+		err = m.env.Files.Atomically(do)
+	}
+	if err != nil {
+		m.traced = traced
+		clear(m.state)
+		for i := first; i < m.cursor; i++ {
+			if step := m.steps[i]; primitives.IsVerb(step.Verb) && !step.Failed && step.Verb != primitives.ReadText.Verb && step.Verb != primitives.Verify.Verb {
+				m.undone[i], step.Undone = true, true
+			}
+		}
+	}
+	return err
+}

@@ -40,6 +40,9 @@ func TestExpressions(t *testing.T) {
 		{`[1][3]`, "expr: …a list of 1 has no item 3"},
 		{`1 / 0`, "expr: …division by zero…"},
 		{`int("x")`, "expr: …"},
+		{`9223372036854775807 + 1`, "expr: …too large"},
+		{`int(1e30)`, "expr: …too large"},
+		{`[indexOf("héé!", "!"), indexOf("a", "b"), len(replace(repeat("a", 6000000), "a", "b") + "c")]`, "3, -1, 6000001"},
 		{`[find(rows, false).title ?? "none", [{a: "b"}, {}][1]?.a ?? first(filter(["c"], false)) ?? "d"]`, "none, d"},
 		{`len(1..900000000)`, "limit: …"},
 

@@ -159,14 +159,22 @@ func TestAnUnseenEditIsNotOverwritten(t *testing.T) {
 		{whole + wait + `UPDATE "a.md" SECTION "One" TO "ours"`, refused},
 		{`WRITE "a.md" TEXT "## One\n\nours\n\n## Two\n"` + wait + write, refused},
 		{whole + wait + `UPDATE "a.md" APPEND "x"` + wait + write, refused},
+		{`x = READ "a.md" SECTION "New" DEFAULT ""` + wait + `UPDATE "a.md" SECTION "New" TO "ours"`, refused},
+		{whole + wait + `UPDATE "a.md" SECTION "New" TO "ours"`, refused},
+		{`x = READ "a.md" FIELD "k" DEFAULT ""` + wait + write, refused},
+		{`VERIFY !exists("b.md")` + wait + `WRITE "b.md" TEXT "ours"`, refused},
+		{whole + wait + `DELEGATE planner CARD "c"` + "\n" + write, refused},
 		{whole + wait + two, ""},
 		{whole + wait + whole + "\n" + write, ""},
 		{"x = 1" + wait + write, ""},
 	} {
 		t.Run(c[0], func(t *testing.T) {
-			s := newSite(t, files{"a.md": "## One\n\nold\n\n## Two\n", "layers/flows/f.md": steps("", c[0])})
+			s := newSite(t, files{
+				"a.md": "## One\n\nold\n\n## Two\n", "layers/flows/f.md": steps("", c[0]),
+				"layers.yaml": "workers: {high: {kind: script, file: script.yaml}}", "script.yaml": "- calls: [read: {path: a.md}]",
+			})
 			o := s.exec("f")
-			s.write(files{"a.md": "## One\n\ntheirs\n\n## Two\n"})
+			s.write(files{"a.md": "---\nk: v\n---\n## One\n\ntheirs\n\n## Two\n\n## New\n", "b.md": "theirs"})
 			for o.Waiting != nil {
 				o = s.answer("go")
 			}
@@ -188,4 +196,22 @@ func TestCheckValuesAreNeverCommandText(t *testing.T) {
 	if _, ran := s.read()["pwned"]; ran {
 		t.Error("the value ran as a command")
 	}
+}
+
+func TestRulesFollowALinkedFolder(t *testing.T) {
+	s := newSite(t, files{"layers.yaml": "home: .", "records/work-pool.md": pool, "logs/keep": "", "flows/f.md": steps("params: {p: string}", `WRITE p TEXT "x"`)})
+	s.link("records", "data")
+	s.link("logs", "l")
+	wantTold(t, s.exec("f", "records/work-pool.md"), "table: …a row leaves only by ARCHIVE")
+	wantTold(t, s.exec("f", "l/session-log-1.yaml"), "file: …only close-log…")
+	wantTold(t, s.exec("f", "README.md"), "")
+}
+
+func TestAnArchivedKeyIsNotIssuedAgain(t *testing.T) {
+	s := newSite(t, files{"layers/data/work-pool.md": pool, "layers/flows/f.md": steps("", `
+UPDATE TABLE pool KEY 12 ARCHIVE {}
+row = UPDATE TABLE pool IN "{{home}}/data/work-pool.md" ADD {type: "spec", title: "t", status: "draft"}
+PRESENT row.workId
+UPDATE TABLE pool ADD {workId: 12, type: "spec", title: "t", status: "draft"}`)})
+	wantTold(t, s.exec("f"), "WI-13\ntable: the key 12 is taken…")
 }

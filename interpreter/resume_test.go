@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -308,4 +309,51 @@ func TestAJournalIsNeverMisread(t *testing.T) {
 		flipped[at] ^= 0x10
 		try(fmt.Sprint("flip at ", at), flipped)
 	}
+}
+
+func TestAReplaySeesWhatTheRunSaw(t *testing.T) {
+	s := newSite(t, files{"layers/data/work-pool.md": pool, "layers/flows/f.md": steps("", `
+SET session.changed[+] "Nine"
+TRY:
+  CALL doubt()
+CATCH:
+  rows = READ TABLE pool WHERE .title in session.changed
+  PRESENT "{{len(rows)}} {{session.changed}} {{exists("b")}}"
+SET session.changed[+] "again"
+NEXT g(id: "012", n: 1, seen: session.changed)`),
+		"layers/flows/g.md": steps("params: {id: pool.key, n: float, seen: [string]}\nsubject: id", "a = ASK \"{{id}}\"\nPRESENT \"{{a}} {{n / 2}} {{seen}}\""),
+		"layers/procedures/doubt.md": steps("", `
+WRITE "a" TEXT "{{session.changed}}"
+SET session.changed[+] "taken back"
+IF last(trace()).result == "pass":
+  FAIL "it was fine until now"
+WRITE "b" TEXT ""`)})
+	wantTold(t, s.exec("f"), "1 Nine false\nask: WI-12")
+	wantTold(t, s.answer("x"), "x 0.5 Nine, again")
+}
+
+func TestStateIsRecordedOnceBetweenWaits(t *testing.T) {
+	s := newSite(t, files{"layers/flows/f.md": steps("", `
+FOR EACH n IN 1..200:
+  SET session.changed[+] "{{len(session.changed)}}"
+a = ASK "{{count(1..200, string(#) in session.changed)}}"
+PRESENT a`)})
+	wantTold(t, s.exec("f"), "ask: 199")
+	if h, err := s.engine().Show(t.Context(), ""); err != nil || len(h.Steps) != 201 {
+		t.Errorf("want a step for each SET and one for the reads: %v", err)
+	}
+}
+
+func TestACheckThatSwitchesBranchIsNotRepeated(t *testing.T) {
+	s := newSite(t, files{"layers.yaml": "checks: {away: 'git switch -q -c other && echo x >> ran'}", "layers/flows/f.md": steps("", "VERIFY CHECK \"away\"\nPRESENT \"back\"")})
+	git := func(script string) {
+		if out, err := exec.Command("sh", "-c", "cd \"$0\" && "+script, s.root).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+	git("git init -q -b main && git commit -q --allow-empty -m start")
+	wantTold(t, s.exec("f"), "stopped: …belongs to the branch main…")
+	git("git switch -q main")
+	wantTold(t, s.exec("f"), "back")
+	wantSame(t, "x\n", s.read()["ran"])
 }

@@ -16,6 +16,7 @@ func scripted(t *testing.T, flow, script string) *site {
 		"layers/script.yaml": script, "layers/flows/f.md": steps("types: {count: {n: int}}", flow),
 	})
 	s.link("../b.go", "src/link.go")
+	s.link("a.go", "src/Makefile")
 	return s
 }
 
@@ -40,23 +41,25 @@ func TestTools(t *testing.T) {
 
 func TestToolsAreHeldToTheCard(t *testing.T) {
 	for call, reason := range map[string]string{
-		`create: {path: c.go, content: x}`:               "outside the write set",
-		`create: {path: src/../c.go, content: x}`:        "outside the write set",
-		`create: {path: ../c.go, content: x}`:            "outside the workspace",
-		`create: {path: layers/plans/p.md, content: x}`:  "no card opens it",
-		`create: {path: src/a.go, content: x}`:           "never overwritten",
-		`edit: {path: src/a_test.go, old: test, new: x}`: "outside the write set",
-		`edit: {path: src/link.go, old: b, new: x}`:      "b.go is outside the write set",
-		`edit: {path: src/go.mod, old: a, new: x}`:       "is guarded",
-		`edit: {path: src/.env, old: KEY, new: x}`:       "git ignores",
-		`edit: {path: src/a.go, olde: a}`:                `did you mean "old"`,
-		`read: {path: src/.env}`:                         "git ignores",
-		`read: {path: .layers/lock}`:                     "not among the files",
-		`move: {source: src/a.go, dest: c.go}`:           "outside the write set",
-		`move: {source: b.go, dest: src/b.go}`:           "outside the write set",
-		`remove: {path: src/a_test.go}`:                  "outside the write set",
-		`check: {name: other}`:                           "not on this card",
-		`answer: {value: approve}`:                       "no tool",
+		`create: {path: c.go, content: x}`:                 "outside the write set",
+		`create: {path: src/../c.go, content: x}`:          "outside the write set",
+		`create: {path: ../c.go, content: x}`:              "outside the workspace",
+		`create: {path: layers/plans/p.md, content: x}`:    "no card opens it",
+		`create: {path: src/a.go, content: x}`:             "never overwritten",
+		`edit: {path: src/a_test.go, old: test, new: x}`:   "outside the write set",
+		`edit: {path: src/link.go, old: b, new: x}`:        "b.go is outside the write set",
+		`edit: {path: src/Makefile, old: one, new: x}`:     "is guarded",
+		`create: {path: src/.gitignore, content: "!.env"}`: "is guarded",
+		`edit: {path: src/go.mod, old: a, new: x}`:         "is guarded",
+		`edit: {path: src/.env, old: KEY, new: x}`:         "git ignores",
+		`edit: {path: src/a.go, olde: a}`:                  `did you mean "old"`,
+		`read: {path: src/.env}`:                           "git ignores",
+		`read: {path: .layers/lock}`:                       "not among the files",
+		`move: {source: src/a.go, dest: c.go}`:             "outside the write set",
+		`move: {source: b.go, dest: src/b.go}`:             "outside the write set",
+		`remove: {path: src/a_test.go}`:                    "outside the write set",
+		`check: {name: other}`:                             "not on this card",
+		`answer: {value: approve}`:                         "no tool",
 		`patch: {diff: "--- a/src/a.go\n+++ b/src/a.go\n@@\n-one\n+1\n--- a/b.go\n+++ b/b.go\n@@\n-b\n+x\n"}`: "outside the write set",
 	} {
 		t.Run(call, func(t *testing.T) {
@@ -124,4 +127,22 @@ PRESENT diff()`)})
 	}
 	wantTold(t, submit(map[string]any{"summary": 5.0}), "refused: the packet is not valid: summary: expected string…")
 	wantTold(t, submit(nil), "src/a.go, src/new.go, src/old.go UPDATE, WRITE, DELETE\n…+by the flow\n…+not yet on disk\n…-old\n")
+}
+
+func TestAPacketFileIsNoPartOfTheWork(t *testing.T) {
+	s := newSite(t, files{"layers/flows/f.md": steps("", "FOR EACH n IN 1..3:\n  DELEGATE planner CARD \"{{n}}\"\nPRESENT \"[{{diff()}}]\"")})
+	submit := func(file string) *interpreter.Outcome {
+		root, _ := filepath.EvalSymlinks(s.root)
+		return s.must(s.engine().Submit(t.Context(), "", interpreter.Submission{File: filepath.Join(root, file)}))
+	}
+	s.exec("f")
+	s.write(files{"package.json": "{}"})
+	wantTold(t, submit("package.json"), "refused: package.json may not change…")
+	if err := s.disk.Rename(s.root+"/package.json", s.root+"/packet"); err != nil {
+		t.Fatal(err)
+	}
+	wantTold(t, submit("packet"), "card: 2")
+	s.write(files{"packet": "again"})
+	wantTold(t, submit("packet"), "card: 3")
+	wantTold(t, submit(""), "[]")
 }

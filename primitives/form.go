@@ -133,7 +133,10 @@ func (f *Form) String() string {
 	for _, s := range f.Slots {
 		part := strings.TrimSpace(s.Word + " " + s.Label)
 		switch {
-		case s.Optional && s.With != "" && f.Slots[f.Slot(s.With)].With == s.Word && f.Slot(s.With) < f.Slot(s.Word):
+		case s.With != "" && f.Slot(s.With) < f.Slot(s.Word):
+			if f.Slots[f.Slot(s.With)].With != s.Word {
+				part = "[" + part + "]"
+			}
 			text = strings.TrimSuffix(text, "]") + " " + part + "]"
 		case s.Optional:
 			text += " [" + part + "]"

@@ -3,6 +3,7 @@
 package markdown
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 	"sync"
@@ -56,9 +57,20 @@ var blocks = sync.OnceValue(func() parser.Parser {
 			util.Prioritized(parser.NewATXHeadingParser(), 6),
 			util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
 			util.Prioritized(parser.NewBlockquoteParser(), 8),
-			util.Prioritized(parser.NewHTMLBlockParser(), 9),
+			util.Prioritized[parser.BlockParser](comments{parser.NewHTMLBlockParser()}, 9),
 			util.Prioritized(parser.NewParagraphParser(), 10)))
 })
+
+// comments is the only HTML that is taken for a block. Any other would silently hide the headings, rows and steps
+// that stand under a tag such as <details> with no blank line between.
+type comments struct{ parser.BlockParser }
+
+func (c comments) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	if line, _ := reader.PeekLine(); !bytes.HasPrefix(bytes.TrimSpace(line), []byte("<!--")) {
+		return nil, parser.NoChildren
+	}
+	return c.BlockParser.Open(parent, reader, pc)
+}
 
 // dropTables takes tables out of the tree. Package table reads them from their raw lines, and left as
 // paragraphs, one that has --- under it would become a heading.
@@ -151,12 +163,10 @@ func (d *Doc) walk(parent ast.Node, source []byte, quoted bool) {
 				d.addFence(n, top, quoted)
 			}
 		case *ast.HTMLBlock:
-			if lines := n.Value.Segments(); n.HTMLBlockKind == ast.HTMLBlockKind2 {
-				span := diag.Span{Start: d.lineStart(n.Pos()), End: LineEnd(d.File.Text, lines[len(lines)-1].Start)}
-				d.Hidden = append(d.Hidden, span)
-				if top && !strings.Contains(d.File.Slice(span), "-->") {
-					d.Unclosed = span.Start
-				}
+			lines := n.Value.Segments()
+			span := diag.Span{Start: d.lineStart(n.Pos()), End: LineEnd(d.File.Text, lines[len(lines)-1].Start)}
+			if d.Hidden = append(d.Hidden, span); top && !strings.Contains(d.File.Slice(span), "-->") {
+				d.Unclosed = span.Start
 			}
 		default:
 			d.walk(n, source, quoted || n.Kind() == ast.KindBlockquote)
@@ -213,9 +223,11 @@ func Unreadable(file *diag.File, rule diag.Rule) *diag.Diagnostic {
 	report := func(at int, message string) *diag.Diagnostic {
 		return diag.New(file, diag.Span{Start: at, End: at}, rule, "%s", message)
 	}
-	if !utf8.ValidString(file.Text) || strings.IndexByte(file.Text, 0) >= 0 {
-		return report(strings.IndexFunc(file.Text, func(r rune) bool { return r == 0 || r == utf8.RuneError }),
-			"this is not UTF-8 text; save the file with the encoding UTF-8")
+	if !utf8.ValidString(file.Text) {
+		return report(strings.IndexRune(file.Text, utf8.RuneError), "this is not UTF-8 text; save the file with the encoding UTF-8")
+	}
+	if at := strings.IndexByte(file.Text, 0); at >= 0 {
+		return report(at, "there is a NUL byte here; remove it, or if the file is in UTF-16 save it with the encoding UTF-8")
 	}
 	if at := strings.IndexByte(file.Text, '\r'); at >= 0 && !strings.Contains(strings.TrimSpace(file.Text), "\n") &&
 		strings.Contains(strings.TrimSpace(file.Text), "\r") {

@@ -106,23 +106,33 @@ func (d *Doc) Replace(s Section, body string) (string, error) {
 		return d.File.Text, nil
 	}
 	for _, escaped := range []string{d.escape(s, body), Prose(body)} {
-		if text := d.splice(s, escaped); d.holds(text, s, body) {
+		if text := d.splice(s, escaped); d.keeps(text, s, body) {
 			return text, nil
 		}
 	}
 	return "", fmt.Errorf("this text cannot stand under %q in %s without changing what is around it", s.Title, d.File.Path)
 }
 
+// titlesAround returns the headings that are not within a section's body.
+func (d *Doc) titlesAround(s Section) map[string]bool {
+	titles := map[string]bool{}
+	for _, other := range d.Sections {
+		if !s.holds(other) {
+			titles[Fold(other.Title)] = true
+		}
+	}
+	return titles
+}
+
+func (s Section) holds(other Section) bool {
+	return s.Body.Start <= other.Heading.Start && other.Heading.Start < s.Body.End
+}
+
 // escape escapes only the headings that need it, so that tables, code and subheadings stay as they are.
 func (d *Doc) escape(s Section, body string) string {
 	const lead = "x\n\n" // keeps a leading --- from being read as front matter
 	inner := Parse(&diag.File{Text: lead + body})
-	taken := map[string]bool{}
-	for _, other := range d.Sections {
-		if other.Heading.Start < s.Body.Start || other.Heading.Start >= s.Body.End {
-			taken[Fold(other.Title)] = true
-		}
-	}
+	taken := d.titlesAround(s)
 	breaks := map[int]bool{inner.Unclosed: true}
 	for _, h := range inner.Sections {
 		breaks[inner.lineStart(h.Heading.End-1)] = h.Level <= s.Level || taken[Fold(h.Title)]
@@ -151,10 +161,11 @@ func (d *Doc) splice(s Section, body string) string {
 	return before + WithEOL(body, eol) + after
 }
 
-// holds reports whether text has body under s, and after it the sections that were there before.
-func (d *Doc) holds(text string, s Section, body string) bool {
-	after := Parse(&diag.File{Text: text})
+// keeps reports whether text has body under s, and around it the sections that were there before.
+func (d *Doc) keeps(text string, s Section, body string) bool {
+	after, taken := Parse(&diag.File{Text: text}), d.titlesAround(s)
 	found := after.Titled(s.Title)
 	return len(found) == 1 && after.Read(found[0]) == body && after.Front == d.Front &&
-		len(text)-found[0].Body.End == len(d.File.Text)-s.Body.End && (after.Unclosed < 0 || d.Unclosed >= 0)
+		len(text)-found[0].Body.End == len(d.File.Text)-s.Body.End && (after.Unclosed < 0 || d.Unclosed >= 0) &&
+		!slices.ContainsFunc(after.Sections, func(inner Section) bool { return found[0].holds(inner) && taken[Fold(inner.Title)] })
 }

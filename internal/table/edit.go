@@ -221,8 +221,8 @@ func (e Editor) appendRow(key string, cells []namedCell) {
 	indent := g.head[:len(g.head)-len(strings.TrimLeft(g.head, " \t"))]
 	w := &row{line: indent + rowLine(texts, e.eol), grid: g}
 	set(e, &g.rows, append(g.rows, w))
-	e.enter(w, key)
 	style, highest := e.style, e.highest
+	e.enter(w, key)
 	e.OnUndo(func() { w.line, e.style, e.highest = "", style, highest })
 	e.count(key)
 }

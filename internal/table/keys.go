@@ -13,26 +13,22 @@ import (
 // enter makes a row findable by its key.
 func (t *Table) enter(w *row, key string) {
 	class := types.KeyClass(key)
-	w.key, w.next, t.index[class] = key, t.index[class], w
+	if w.key, w.next, t.index[class] = key, t.index[class], w; number(key) >= 0 {
+		t.style = key
+	}
 }
 
 // number returns the number that a key ends in, or -1.
 func number(key string) int {
-	_, digits := types.SplitKey(key)
-	if n, err := strconv.Atoi(digits); err == nil {
+	if _, digits := types.SplitKey(key); digits != "" && len(digits) < 19 {
+		n, _ := strconv.Atoi(digits) // that many digits fit
 		return n
 	}
 	return -1
 }
 
 // count notes a key, so that no new one repeats it.
-func (t *Table) count(key string) {
-	if n := number(key); n >= 0 {
-		if t.style = key; t.highest == "" || n > number(t.highest) {
-			t.highest = key
-		}
-	}
-}
+func (t *Table) count(key string) { t.highest = max(t.highest, number(key)) }
 
 // inSeries reports whether a key could be one of this table's: F12 is no work item, even where items are bare numbers.
 func (t *Table) inSeries(key string) bool {
@@ -72,13 +68,13 @@ func (t *Table) Spelling(key string) string {
 
 // NextKey returns a key in the style of the table's own, above every key in it and in its archive, which may be nil.
 func (t *Table) NextKey(archive *Table) string {
-	style, highest := t.style, number(t.highest)
+	style, highest := t.style, t.highest
 	if archive != nil {
-		style, highest = cmp.Or(style, archive.style), max(highest, number(archive.highest))
+		style, highest = cmp.Or(style, archive.style), max(highest, archive.highest)
 	}
 	if highest < 0 {
 		return t.Schema.First
 	}
-	prefix, digits := types.SplitKey(style)
+	prefix, digits := types.SplitKey(cmp.Or(style, t.Schema.First))
 	return fmt.Sprintf("%s%0*d", prefix, len(digits), highest+1)
 }

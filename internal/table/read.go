@@ -28,8 +28,8 @@ type Table struct {
 	room    int    // where in tail a first grid goes
 	titled  bool   // the schema's section is in the file
 	index   map[string]*row
-	highest string // the highest numbered key in the file, damaged and stray rows included
-	style   string // the last numbered key
+	highest int    // of the numbers of the file's keys, damaged and stray rows included, or -1
+	style   string // the last numbered key of a row that could be read
 }
 
 // A grid is one markdown table of the several that may make up a Table.
@@ -51,7 +51,7 @@ type row struct {
 
 // Parse reads a table from a file's text. An empty text is an empty table.
 func Parse(schema *Schema, file *diag.File) *Table {
-	t := &Table{Schema: schema, file: file, eol: markdown.EOL(file.Text), index: make(map[string]*row, len(file.Text)/128)}
+	t := &Table{Schema: schema, file: file, highest: -1, eol: markdown.EOL(file.Text), index: make(map[string]*row, len(file.Text)/128)}
 	if problem := markdown.Unreadable(file, diag.Data); problem != nil {
 		// An archive with a stray Latin-1 byte can still take rows. One in UTF-16 cannot.
 		problem.Warning = schema.IsArchive() && !strings.Contains(file.Text, "\x00") && strings.Contains(file.Text, "\n")

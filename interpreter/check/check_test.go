@@ -21,7 +21,7 @@ import (
 
 func lint(t *testing.T, texts map[string]string) diag.List {
 	t.Helper()
-	config, err := workspace.ReadConfig("vars: {team: billing}")
+	config, err := workspace.ReadConfig("vars: {team: billing}\nchecks: {test: go test}")
 	if err != nil {
 		t.Fatal(err)
 	}

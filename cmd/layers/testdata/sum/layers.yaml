@@ -1,0 +1,2 @@
+checks:
+  test: {run: "go test -json ./...", report: go-json}

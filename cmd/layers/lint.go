@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,6 +20,8 @@ func (c *cli) lint() *cobra.Command {
 			if format != "text" && format != "json" {
 				return &interpreter.Refusal{Reason: fmt.Sprintf("there is no format %q; use text or json", format)}
 			}
+			debug.SetGCPercent(-1) // nearly all that lint makes stays in use, so collect only when memory gets tight
+			debug.SetMemoryLimit(384 << 20)
 			problems, err := interpreter.Lint(store.OS{}, c.dir, paths)
 			switch {
 			case err != nil:

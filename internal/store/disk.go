@@ -108,7 +108,7 @@ func readFile(disk Disk, name string, limit int64) (string, fs.FileMode, error) 
 	}
 	var text strings.Builder
 	text.Grow(int(info.Size()))
-	_, err = io.Copy(&text, io.LimitReader(f, info.Size()+1))
+	_, err = io.Copy(&text, io.LimitReader(f, info.Size()+1)) // the limit also sizes the buffer
 	return text.String(), info.Mode().Perm(), err
 }
 

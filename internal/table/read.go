@@ -133,6 +133,8 @@ func (r *reader) scan() {
 	}
 }
 
+func isHeading(line string) bool { return strings.Trim(strings.Fields(line)[0], "#") == "" }
+
 func isRule(line string) bool {
 	return strings.Contains(line, "|") && strings.Contains(line, "-") && strings.Trim(line, "|-: \t\r\n") == ""
 }
@@ -159,7 +161,7 @@ func (r *reader) readGrid(header, rule string) {
 		line := r.line(r.at)
 		r.cells = split(line, r.cells[:0])
 		if text := strings.TrimSpace(line); !strings.HasPrefix(text, "|") &&
-			(len(r.cells) < 2 || piped && len(r.cells) != len(g.header)) {
+			(len(r.cells) < 2 || piped && len(r.cells) != len(g.header) || isHeading(text)) {
 			break
 		}
 		if ours {

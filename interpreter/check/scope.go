@@ -10,6 +10,7 @@ import (
 	"layers/internal/diag"
 	"layers/internal/table"
 	"layers/internal/types"
+	"layers/interpreter/expression"
 	"layers/interpreter/syntax"
 )
 
@@ -24,9 +25,7 @@ var runType = &types.Type{Kind: types.KindRecord, Name: RunVariable, Fields: []t
 
 // badVariable says why a variable cannot have a name, or gives "".
 func badVariable(name string) string {
-	switch name {
-	case HomeVariable, RunVariable, VarsVariable, "true", "false", "nil", "in", "or", "and", "not", "let", "if", "else",
-		"matches", "contains", "startsWith", "endsWith":
+	if name == HomeVariable || name == RunVariable || name == VarsVariable || expression.IsReserved(name) {
 		return fmt.Sprintf("%s is a word of the language; give this another name", name)
 	}
 	if name == "" || unicode.IsDigit(rune(name[0])) || strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {

@@ -42,6 +42,15 @@ func Parse(source *diag.File, at diag.Span, problems *diag.List) *Expr {
 	return parse(source, at, "", "", problems)
 }
 
+// IsReserved reports whether expr has a meaning of its own for a word.
+func IsReserved(word string) bool {
+	switch word {
+	case "true", "false", "nil", "in", "or", "and", "not", "let", "if", "else", "matches", "contains", "startsWith", "endsWith":
+		return true
+	}
+	return false
+}
+
 // ParsePredicate parses a condition on a row, whose fields are written .name.
 func ParsePredicate(source *diag.File, at diag.Span, problems *diag.List) *Expr {
 	return parse(source, at, "all("+rowVariable+",(", "\n))", problems)

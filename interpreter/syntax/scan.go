@@ -19,7 +19,8 @@ type parser struct {
 	text     string // the file up to the end of the current block
 	next     line   // the next line that holds anything
 	tokens   []token
-	depth    int // of blocks
+	spare    []clause // room for the next statement's
+	depth    int      // of blocks
 }
 
 func (p *parser) report(at diag.Span, format string, args ...any) {

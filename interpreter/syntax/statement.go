@@ -77,8 +77,8 @@ type clause struct {
 	tokens []token
 }
 
-func cut(verb token, tokens []token, form *primitives.Form) []clause {
-	clauses := make([]clause, 0, 4)
+// cut appends the clauses of a statement to clauses.
+func cut(clauses []clause, verb token, tokens []token, form *primitives.Form) []clause {
 	for current := (clause{lead: verb}); ; {
 		end := slices.IndexFunc(tokens, func(t token) bool { return t.keyword })
 		if end < 0 {
@@ -119,7 +119,8 @@ func distance(form *primitives.Form, clauses []clause) (n int) {
 }
 
 func (p *parser) clauses(s *Stmt, forms []*primitives.Form, verb token, tokens []token) {
-	clauses := cut(verb, tokens, forms[0])
+	clauses := cut(p.spare[:0], verb, tokens, forms[0])
+	p.spare = clauses
 	s.Form = slices.MinFunc(forms, func(a, b *primitives.Form) int { return distance(a, clauses) - distance(b, clauses) })
 	s.Args = make([]Arg, 0, len(clauses))
 	if at := slices.IndexFunc(clauses, func(c clause) bool { return words().verbs[c.word] != nil && s.Form.Slot(c.word) < 0 }); at >= 0 {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"layers/internal/store"
 	"layers/internal/table"
@@ -356,4 +357,18 @@ func TestACheckThatSwitchesBranchIsNotRepeated(t *testing.T) {
 	git("git switch -q main")
 	wantTold(t, s.exec("f"), "back")
 	wantSame(t, "x\n", s.read()["ran"])
+}
+
+func TestFinishedRunsArePruned(t *testing.T) {
+	s := newSite(t, files{"layers/flows/f.md": steps("", "x = 1")})
+	first := s.exec("f").Run
+	for _, days := range []int{store.KeepDays, store.KeepDays + 1} {
+		e := s.engine()
+		later := e.Now().AddDate(0, 0, days)
+		e.Now = func() time.Time { return later }
+		s.must(e.Exec(t.Context(), "f", nil))
+		if _, err := s.engine().Show(t.Context(), first); (err == nil) != (days == store.KeepDays) {
+			t.Errorf("after %d days: %v", days, err)
+		}
+	}
 }

@@ -73,9 +73,10 @@ func (s *site) must(o *interpreter.Outcome, err error) *interpreter.Outcome {
 	return o
 }
 
-func (s *site) exec(flow string, args ...string) *interpreter.Outcome {
+// exec runs the flow f.
+func (s *site) exec(args ...string) *interpreter.Outcome {
 	s.t.Helper()
-	return s.must(s.engine().Exec(s.t.Context(), flow, args))
+	return s.must(s.engine().Exec(s.t.Context(), "f", args))
 }
 
 func (s *site) answer(text string) *interpreter.Outcome {

@@ -66,7 +66,7 @@ func TestExpressions(t *testing.T) {
 				"layers/flows/f.md": steps("", "rows = READ TABLE pool\nPRESENT string("+c[0]+")") +
 					"## Row\n\n{{row.title}} \\{{as is}}\n\n## Fenced\n\n```\n# not a heading: {{home}}\n```\n",
 			})
-			wantTold(t, s.exec("f"), c[1])
+			wantTold(t, s.exec(), c[1])
 		})
 	}
 }
@@ -170,7 +170,7 @@ SET baseline.passing[+] "x"
 PRESENT "never shown"
 FAIL "spoilt"`),
 			})
-			wantTold(t, s.exec("f"), c[1])
+			wantTold(t, s.exec(), c[1])
 		})
 	}
 }
@@ -180,7 +180,7 @@ func TestFailureShowsItsCalls(t *testing.T) {
 		"layers/flows/f.md":      steps("", "WRITE \"kept\" TEXT \"a\"\nCALL p()"),
 		"layers/procedures/p.md": steps("", `CALL move(source: "none", dest: "b")`),
 	})
-	trace := s.exec("f").Error.Trace
+	trace := s.exec().Error.Trace
 	wantSame(t, []string{"layers/procedures/p.md:6", "layers/flows/f.md:7"}, trace[1:])
 	if !strings.HasPrefix(trace[0], "built-in:sequences/move.md:") || s.read()["kept"] != "a" {
 		t.Errorf("the trace is %v, and the flow's own step left %q", trace, s.read()["kept"])

@@ -34,7 +34,7 @@ func TestEdits(t *testing.T) {
 		} {
 			t.Run(c.steps, func(t *testing.T) {
 				s := newSite(t, files{"a.md": style(note), "layers/flows/f.md": steps("", c.steps)})
-				wantTold(t, s.exec("f"), c.told)
+				wantTold(t, s.exec(), c.told)
 				wantSame(t, style(strings.Replace(note, c.old, c.new, 1)), s.read()["a.md"])
 			})
 		}
@@ -50,7 +50,7 @@ all = READ FILES "**/*.txt"
 none = READ FILES "x/*"
 PRESENT "{{near}}; {{all}}; {{none}}"`)})
 	s.link(t.TempDir(), "d/out.txt")
-	wantTold(t, s.exec("f"), "d/a.txt, d/b.txt; d/a.txt, d/b.txt, d/e/c.txt; ")
+	wantTold(t, s.exec(), "d/a.txt, d/b.txt; d/a.txt, d/b.txt, d/e/c.txt; ")
 }
 
 // TestGuards computes each path, so that only the run can refuse it.
@@ -106,7 +106,7 @@ func TestGuards(t *testing.T) {
 				s.link(target, name)
 			}
 			before := s.read()
-			wantTold(t, s.exec("f", c[1]), "…"+c[2]+"…")
+			wantTold(t, s.exec(c[1]), "…"+c[2]+"…")
 			wantSame(t, before, s.read())
 			if escaped, _ := os.ReadDir(outside); len(escaped) > 0 {
 				t.Errorf("wrote %v outside the root", escaped)
@@ -121,7 +121,7 @@ func TestMoveIsExact(t *testing.T) {
 	if err := os.Chmod(s.root+"/a", 0o750); err != nil {
 		t.Fatal(err)
 	}
-	s.exec("f")
+	s.exec()
 	info, err := os.Stat(s.root + "/layers/archive/b")
 	if _, left := s.read()["a"]; err != nil || left || info.Mode() != 0o750 || s.read()["layers/archive/b"] != bytes {
 		t.Errorf("after the move: %q, %v, %v", s.read(), info, err)
@@ -134,7 +134,7 @@ func TestAnEditKeepsModesAndLinks(t *testing.T) {
 	if err := os.Chmod(s.root+"/real", 0o604); err != nil {
 		t.Fatal(err)
 	}
-	s.exec("f")
+	s.exec()
 	info, _ := os.Stat(s.root + "/real")
 	if target, _ := os.Readlink(s.root + "/link"); target != "real" || info.Mode() != 0o604 || s.read()["real"] != "ab" {
 		t.Errorf("the link leads to %q, which is %v and holds %q", target, info.Mode(), s.read()["real"])
@@ -143,7 +143,7 @@ func TestAnEditKeepsModesAndLinks(t *testing.T) {
 
 func TestADefinitionCanBeRewritten(t *testing.T) {
 	s := newSite(t, files{"layers/flows/f.md": steps("", `UPDATE "{{home}}/sequences/move.md" REPLACE "Moves a file" TO "Shifts a file"`)})
-	wantTold(t, s.exec("f"), "")
+	wantTold(t, s.exec(), "")
 	if text := s.read()["layers/sequences/move.md"]; !strings.Contains(text, "Shifts a file") || !strings.Contains(text, "DELETE source") {
 		t.Errorf("the home has %q", text)
 	}
@@ -173,7 +173,7 @@ func TestAnUnseenEditIsNotOverwritten(t *testing.T) {
 				"a.md": "## One\n\nold\n\n## Two\n", "layers/flows/f.md": steps("", c[0]),
 				"layers.yaml": "workers: {high: {kind: script, file: script.yaml}}", "script.yaml": "- calls: [read: {path: a.md}]",
 			})
-			o := s.exec("f")
+			o := s.exec()
 			s.write(files{"a.md": "---\nk: v\n---\n## One\n\ntheirs\n\n## Two\n\n## New\n", "b.md": "theirs"})
 			for o.Waiting != nil {
 				o = s.answer("go")
@@ -191,8 +191,8 @@ func TestCheckValuesAreNeverCommandText(t *testing.T) {
 		"layers/flows/f.md": steps("params: {title: string, n: int = 1}", "r = VERIFY CHECK \"show\" WITH {title: repeat(title, n)}\nPRESENT \"{{r.stdout == repeat(title, n)}}\""),
 	})
 	const title = "a'; echo \"$(cp layers.yaml pwned)\" `x`\n"
-	wantTold(t, s.exec("f", title, "1200"), "true")
-	wantTold(t, s.exec("f", title, "9000"), "limit: title does not fit…")
+	wantTold(t, s.exec(title, "1200"), "true")
+	wantTold(t, s.exec(title, "9000"), "limit: title does not fit…")
 	if _, ran := s.read()["pwned"]; ran {
 		t.Error("the value ran as a command")
 	}
@@ -202,9 +202,9 @@ func TestRulesFollowALinkedFolder(t *testing.T) {
 	s := newSite(t, files{"layers.yaml": "home: .", "records/work-pool.md": pool, "logs/keep": "", "flows/f.md": steps("params: {p: string}", `WRITE p TEXT "x"`)})
 	s.link("records", "data")
 	s.link("logs", "l")
-	wantTold(t, s.exec("f", "records/work-pool.md"), "table: …a row leaves only by ARCHIVE")
-	wantTold(t, s.exec("f", "l/session-log-1.yaml"), "file: …only close-log…")
-	wantTold(t, s.exec("f", "README.md"), "")
+	wantTold(t, s.exec("records/work-pool.md"), "table: …a row leaves only by ARCHIVE")
+	wantTold(t, s.exec("l/session-log-1.yaml"), "file: …only close-log…")
+	wantTold(t, s.exec("README.md"), "")
 }
 
 func TestAnArchivedKeyIsNotIssuedAgain(t *testing.T) {
@@ -213,5 +213,5 @@ UPDATE TABLE pool KEY 12 ARCHIVE {}
 row = UPDATE TABLE pool IN "{{home}}/data/work-pool.md" ADD {type: "spec", title: "t", status: "draft"}
 PRESENT row.workId
 UPDATE TABLE pool ADD {workId: 12, type: "spec", title: "t", status: "draft"}`)})
-	wantTold(t, s.exec("f"), "WI-13\ntable: the key 12 is taken…")
+	wantTold(t, s.exec(), "WI-13\ntable: the key 12 is taken…")
 }

@@ -140,7 +140,7 @@ func TestAFailureAtAnyOperation(t *testing.T) {
 
 func TestACommitOfOneFileSyncsFourTimes(t *testing.T) {
 	s := newSite(t, files{"a": "", "layers/flows/f.md": steps("", "x = ASK \"1\"\nUPDATE \"a\" APPEND x\ny = ASK \"2\"\nPRESENT y")})
-	s.exec("f")
+	s.exec()
 	var synced []string
 	s.disk = watchedDisk{before: func(op, name string) error {
 		if op == "sync" {
@@ -163,7 +163,7 @@ TRY:
   PRESENT x
 FINALLY:
   WRITE "closed" TEXT ""`)})
-	s.exec("f")
+	s.exec()
 	s.disk = dieAt(func(op, name string) bool { return op == "rename" && filepath.Base(name) == "b" })
 	wantTold(t, s.answer("+new"), "stopped: the disk has gone")
 	s.disk = store.OS{}
@@ -206,7 +206,7 @@ func TestAnEditDuringATransactionIsKept(t *testing.T) {
 			}
 			return nil
 		}}
-		wantTold(t, s.exec("f"), "theirs ")
+		wantTold(t, s.exec(), "theirs ")
 		wantSame(t, "theirs ours", s.read()["d/a"])
 	}
 }
@@ -233,7 +233,7 @@ func TestAnAnswerBelongsToOneAsking(t *testing.T) {
 FOR EACH n IN 1..2:
   picked = ASK "Which?" OPTIONS ["a", "b, c", "d"] MANY
   PRESENT "{{len(picked)}}: {{picked}}"`)})
-	first := s.exec("f").Waiting
+	first := s.exec().Waiting
 	wantTold(t, s.answer("a, but not d"), `refused: "but not d" is not one of the options…`)
 	wantTold(t, s.answer("d,a"), "2: d, a\nask: Which?")
 	_, err := s.engine().Answer(t.Context(), "", interpreter.Answer{Text: "a", Channel: workspace.ChannelScript, Asking: first})
@@ -249,7 +249,7 @@ a = READ "a"
 answer = ASK "q"
 said = VERIFY CHECK "say"
 PRESENT "old {{a}} {{answer}} {{said.stdout}}"`)})
-	s.exec("f")
+	s.exec()
 	s.write(files{"layers.yaml": "checks: {say: echo new}", "a": "new", "layers/flows/f.md": "broken"})
 	wantTold(t, s.answer("x"), "old old x old\n")
 }
@@ -257,9 +257,9 @@ PRESENT "old {{a}} {{answer}} {{said.stdout}}"`)})
 func TestAnEffectIsNotRepeatedUnasked(t *testing.T) {
 	s := newSite(t, files{"layers.yaml": "checks: {pr: {run: 'echo x >> opened', effect: true}}", "layers/flows/f.md": steps("", "VERIFY CHECK \"pr\"\nPRESENT \"done\"")})
 	s.disk = dieAt(func(string, string) bool { return s.read()["opened"] != "" })
-	wantTold(t, s.exec("f"), "stopped: …")
+	wantTold(t, s.exec(), "stopped: …")
 	s.disk = store.OS{}
-	wantTold(t, s.exec("f"), "ask: The check pr acts on the world…")
+	wantTold(t, s.exec(), "ask: The check pr acts on the world…")
 	wantSame(t, "x\n", s.read()["opened"])
 	wantTold(t, s.answer("run it again"), "done")
 	wantSame(t, "x\nx\n", s.read()["opened"])
@@ -284,7 +284,7 @@ FINALLY:
 func TestAJournalIsNeverMisread(t *testing.T) {
 	s := newSite(t, files{"layers/flows/f.md": steps("", "a = ASK \"1\"\nb = ASK \"2 {{a}}\"\nPRESENT b")})
 	s.disk = watchedDisk{before: func(string, string) error { return nil }}
-	s.exec("f")
+	s.exec()
 	s.answer("x")
 	found, _ := filepath.Glob(s.state + "/*/open/*/journal")
 	whole, err := os.ReadFile(found[0])
@@ -300,7 +300,7 @@ func TestAJournalIsNeverMisread(t *testing.T) {
 			if after, _ := os.ReadFile(found[0]); string(after) != string(data) {
 				t.Errorf("%s: the damaged journal was changed", what)
 			}
-		} else if err != nil && !(what[0] == 'c' && interpreter.IsMisuse(err)) || err == nil && told(o) != "ask: 1" && told(o) != "ask: 2 x" {
+		} else if err != nil && (what[0] != 'c' || !interpreter.IsMisuse(err)) || err == nil && told(o) != "ask: 1" && told(o) != "ask: 2 x" {
 			t.Errorf("%s: %v, %v", what, o, err)
 		}
 	}
@@ -329,7 +329,7 @@ SET session.changed[+] "taken back"
 IF last(trace()).result == "pass":
   FAIL "it was fine until now"
 WRITE "b" TEXT ""`)})
-	wantTold(t, s.exec("f"), "1 Nine false\nask: WI-12")
+	wantTold(t, s.exec(), "1 Nine false\nask: WI-12")
 	wantTold(t, s.answer("x"), "x 0.5 Nine, again")
 }
 
@@ -339,7 +339,7 @@ FOR EACH n IN 1..200:
   SET session.changed[+] "{{len(session.changed)}}"
 a = ASK "{{count(1..200, string(#) in session.changed)}}"
 PRESENT a`)})
-	wantTold(t, s.exec("f"), "ask: 199")
+	wantTold(t, s.exec(), "ask: 199")
 	if h, err := s.engine().Show(t.Context(), ""); err != nil || len(h.Steps) != 201 {
 		t.Errorf("want a step for each SET and one for the reads: %v", err)
 	}
@@ -353,15 +353,15 @@ func TestACheckThatSwitchesBranchIsNotRepeated(t *testing.T) {
 		}
 	}
 	git("git init -q -b main && git commit -q --allow-empty -m start")
-	wantTold(t, s.exec("f"), "stopped: …belongs to the branch main…")
+	wantTold(t, s.exec(), "stopped: …belongs to the branch main…")
 	git("git switch -q main")
-	wantTold(t, s.exec("f"), "back")
+	wantTold(t, s.exec(), "back")
 	wantSame(t, "x\n", s.read()["ran"])
 }
 
 func TestFinishedRunsArePruned(t *testing.T) {
 	s := newSite(t, files{"layers/flows/f.md": steps("", "x = 1")})
-	first := s.exec("f").Run
+	first := s.exec().Run
 	for _, days := range []int{store.KeepDays, store.KeepDays + 1} {
 		e := s.engine()
 		later := e.Now().AddDate(0, 0, days)

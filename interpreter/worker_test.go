@@ -33,7 +33,7 @@ func TestTools(t *testing.T) {
     - remove: {path: src/e.go}
     - check: {name: test}
     - finish: {summary: Done}`)
-	wantTold(t, s.exec("f"), "Done: src/a.go, src/d.go\n…-one\n-two\n+uno\n+dos\n…+c\n\nREAD, UPDATE, WRITE, VERIFY, DELETE, PRESENT")
+	wantTold(t, s.exec(), "Done: src/a.go, src/d.go\n…-one\n-two\n+uno\n+dos\n…+c\n\nREAD, UPDATE, WRITE, VERIFY, DELETE, PRESENT")
 	if trashed, _ := filepath.Glob(s.root + "/.layers/trash/*/*/e.go"); len(trashed) != 1 {
 		t.Errorf("the trash holds %v", trashed)
 	}
@@ -84,7 +84,7 @@ func TestPackets(t *testing.T) {
 		"- {role: coder}": "worker: …no unused entry for the planner card…",
 		"- calls: [":      "stopped: the worker's script cannot be read…",
 	} {
-		wantTold(t, scripted(t, flow, script).exec("f"), want)
+		wantTold(t, scripted(t, flow, script).exec(), want)
 	}
 }
 
@@ -95,12 +95,12 @@ REPEAT AT MOST 2:
   answer = ASK "{{map(ps, .n)}}"
   IF answer == "enough":
     BREAK`, "- {card: b, calls: [finish: {n: 1}]}\n- {calls: [finish: {n: 2}]}\n- {calls: [finish: {n: 3}]}\n- {calls: [finish: {n: 4}]}")
-	wantTold(t, s.exec("f"), "ask: 2, 1")
+	wantTold(t, s.exec(), "ask: 2, 1")
 	wantTold(t, s.answer("more"), "ask: 3, 4")
 }
 
 func TestAnEffectIsOnNoCard(t *testing.T) {
-	wantTold(t, scripted(t, `DELEGATE coder CARD "c" CHECKS ["pr"]`, "").exec("f"), "worker: the check pr acts on the world…")
+	wantTold(t, scripted(t, `DELEGATE coder CARD "c" CHECKS ["pr"]`, "").exec(), "worker: the check pr acts on the world…")
 }
 
 func TestSubmit(t *testing.T) {
@@ -113,7 +113,7 @@ PRESENT diff()`)})
 	submit := func(packet any) *interpreter.Outcome {
 		return s.must(s.engine().Submit(t.Context(), "", interpreter.Submission{Packet: packet, By: "test"}))
 	}
-	wantTold(t, s.exec("f"), "card: c")
+	wantTold(t, s.exec(), "card: c")
 	wantTold(t, submit(nil), "refused: change something")
 	s.write(files{"src/a.go": "a\r\n", "src/new.go": "", "src/go.mod": "", "b.go": "changed", "layers.yaml": "# changed", "run.log": "", "layers/data/note.md": ""})
 	edited := s.read()
@@ -135,7 +135,7 @@ func TestAPacketFileIsNoPartOfTheWork(t *testing.T) {
 		root, _ := filepath.EvalSymlinks(s.root)
 		return s.must(s.engine().Submit(t.Context(), "", interpreter.Submission{File: filepath.Join(root, file)}))
 	}
-	s.exec("f")
+	s.exec()
 	s.write(files{"package.json": "{}"})
 	wantTold(t, submit("package.json"), "refused: package.json may not change…")
 	if err := s.disk.Rename(s.root+"/package.json", s.root+"/packet"); err != nil {

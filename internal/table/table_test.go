@@ -162,7 +162,9 @@ func TestADamagedArchiveOnlyGains(t *testing.T) {
 	wantSame(t, rows+"\n| id | title | status | tags | owner | due-by |\n|---|---|---|---|---|---|\n"+
 		"| **031** | 영수증 | done | — | lee | now |\n| 007 | Retry on `a \\| b` | Open | [x, y] | kim | now |\n"+rest, archive.Text())
 	wantSame(t, []string{"1", "031", "007"}, keys(parse(archived, archive.Text())))
-	wantSame(t, kept[:strings.Index(kept, "| Retry")]+kept[strings.Index(kept, "|  |"):], e.Text())
+	above, _, _ := strings.Cut(kept, "| Retry")
+	_, below, _ := strings.Cut(kept, "| lee |\n")
+	wantSame(t, above+below, e.Text())
 }
 
 func TestTheFirstRowMakesItsTable(t *testing.T) {

@@ -45,7 +45,8 @@ func expect(t *testing.T, marked map[string]string) {
 		for name, text := range marked {
 			for i, line := range strings.Split(text, "\n") {
 				for _, m := range marker.FindAllStringSubmatch(line, -1) {
-					key := fmt.Sprintf("%s:%d:%d %s", name, i+1, utf8.RuneCountInString(line[:strings.Index(line, m[2])])+1, m[1])
+					before, _, _ := strings.Cut(line, m[2])
+					key := fmt.Sprintf("%s:%d:%d %s", name, i+1, utf8.RuneCountInString(before)+1, m[1])
 					want, parts[key] = append(want, key), m[3]
 				}
 			}

@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -23,6 +24,8 @@ type Schema struct {
 	Key     int    // the key's column
 	Columns []Column
 	Row     *types.Type
+
+	named map[string]int // each column by its header and its name, as they are and folded
 }
 
 // A Column is a field of a row.
@@ -52,8 +55,20 @@ func (s *Schema) NewRow() *types.Type {
 
 // column returns the column that a header names, or -1. Case, spaces, - and _ make no difference.
 func (s *Schema) column(header string) int {
-	header = foldHeader(header)
-	return slices.IndexFunc(s.Columns, func(c Column) bool { return foldHeader(c.Header) == header || foldHeader(c.Name) == header })
+	if at, ok := s.named[header]; ok {
+		return at
+	}
+	if at, ok := s.named[foldHeader(header)]; ok {
+		return at
+	}
+	return -1
+}
+
+func (s *Schema) addColumn(c Column) {
+	for _, name := range []string{c.Header, c.Name} {
+		s.named[name], s.named[foldHeader(name)] = len(s.Columns), len(s.Columns)
+	}
+	s.Columns = append(s.Columns, c)
 }
 
 func foldHeader(header string) string {
@@ -74,14 +89,14 @@ func SchemaKeys() []string {
 // It reports mistakes to the reader's Source, and gives nil if no table can be made of the rest.
 func ReadSchema(name string, front map[string]*yml.Node, like *Schema, r *types.Reader) *Schema {
 	source := r.Source
-	s := &Schema{Name: name, Section: source.Text(front["section"]), Archive: source.Text(front["archive"]), Key: -1}
+	s := &Schema{Name: name, Section: source.Text(front["section"]), Archive: source.Text(front["archive"]), Key: -1, named: map[string]int{}}
 	if file := source.Text(front["file"]); file != "" {
 		if s.File = path.Clean(file); path.IsAbs(file) || strings.HasPrefix(s.File, "..") {
 			source.Report(front["file"], diag.ProtectedPath, "%q is not under the home", file)
 		}
 	}
 	if like != nil {
-		s.Columns, s.Key, s.First = slices.Clone(like.Columns), like.Key, like.First
+		s.Columns, s.named, s.Key, s.First = slices.Clone(like.Columns), maps.Clone(like.named), like.Key, like.First
 	}
 	for _, p := range source.Pairs(front["columns"]) {
 		s.readColumn(p, r)
@@ -115,7 +130,7 @@ func (s *Schema) readColumn(p yml.Pair, r *types.Reader) {
 		r.Source.Report(p.Key, diag.Type, "%s has the column %q twice", s.Name, column.Header)
 		return
 	}
-	s.Columns = append(s.Columns, column)
+	s.addColumn(column)
 }
 
 func (s *Schema) names() []string {

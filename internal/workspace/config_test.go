@@ -21,7 +21,7 @@ func TestConfigMistakes(t *testing.T) {
 		"workers: {high: {kind: script}}":          "needs its script",
 		"workers: {high: {file: a}}":               "needs a kind",
 		"roles: {scout: quick}":                    `workers has no entry "quick"`,
-		"answers: [terminal, scrip]":              `did you mean "script"?`,
+		"answers: [terminal, scrip]":               `did you mean "script"?`,
 		"home: a\n---\nchecks: {}":                 "a second YAML document",
 		"vars: &a {b: *a}":                         "vars",
 	} {

@@ -55,7 +55,8 @@ func (c *card) takeSubmission(s *Submission) error {
 		}
 	}
 	if len(reasons) > 0 {
-		return refuse("%s\nPut back what was there when the card was handed out, and submit again. Nothing has been reverted.", strings.Join(reasons, "\n"))
+		return refuse("%s\nNothing has been reverted. Put back what was there when the card was handed out, and submit again; this prints it:\n  %s\n"+
+			"If the tests write such a file, have git ignore it, cancel the run, and start it again.", strings.Join(reasons, "\n"), c.snapshots.HowToRead(c.before))
 	}
 	c.doing = unrecorded() // what ENSURE looks at is part of the DELEGATE step
 	c.packet, err = c.accept(s.Packet, changes, diff)

@@ -117,7 +117,7 @@ PRESENT diff()`)})
 	wantTold(t, submit(nil), "refused: change something")
 	s.write(files{"src/a.go": "a\r\n", "src/new.go": "", "src/go.mod": "", "b.go": "changed", "layers.yaml": "# changed", "run.log": "", "layers/data/note.md": ""})
 	edited := s.read()
-	wantTold(t, submit(nil), "refused: b.go is outside the write set\nlayers.yaml is not a project file…\nsrc/go.mod is guarded…Nothing has been reverted.")
+	wantTold(t, submit(nil), "refused: b.go is outside the write set\nlayers.yaml is not a project file…\nsrc/go.mod is guarded…Nothing has been reverted…git --git-dir…")
 	wantSame(t, edited, s.read())
 	s.write(files{"b.go": "b\n", "layers.yaml": ""})
 	for _, name := range []string{"src/go.mod", "src/old.go"} {

@@ -168,6 +168,11 @@ func (s *Snapshots) overlay(pending *store.Overlay) error {
 	return nil
 }
 
+// HowToRead returns the command with which a person can print a file of a snapshot.
+func (s *Snapshots) HowToRead(id string) string {
+	return fmt.Sprintf("git --git-dir '%s' show %.12s:PATH", strings.ReplaceAll(s.private.private, "'", `'\''`), id)
+}
+
 // Compare returns the files that differ between two snapshots, and the differences as a unified diff.
 // It leaves out the files that aside picks.
 func (s *Snapshots) Compare(from, to string, aside func(FileChange) bool) (changes []FileChange, diff string, err error) {

@@ -13,6 +13,7 @@ import (
 
 	"layers/internal/diag"
 	"layers/internal/markdown"
+	"layers/internal/store"
 	"layers/internal/table"
 	"layers/internal/types"
 	"layers/internal/workspace"
@@ -93,6 +94,7 @@ func ownFunctions() map[string]function {
 			run: pure(func(args []any) any { return markdown.Prose(strings.TrimSpace(args[0].(string))) })},
 		"yaml": {usage: "value", check: takes(str, types.Unknown), run: func(args ...any) (any, error) { return yml.Dump(args[0]) }},
 		"slug": {usage: "text", check: takes(str, str), run: pure(func(args []any) any { return Slug(args[0].(string)) })},
+		"hash": {usage: "text", check: takes(str, str), run: pure(func(args []any) any { return store.Hash(args[0].(string)) })},
 		"glob": {usage: "globs, path", check: checkGlob, run: pure(matchGlob)},
 
 		"guarded": effect("path", types.Bool, func(h Host, args []any) (any, error) { return h.Config().Guards(args[0].(string)), nil }),

@@ -33,6 +33,13 @@ func TestExpressions(t *testing.T) {
 		{`uniq(concat(map(rows, .workId), ["12", "009"]))`, "WI-9, WI-12"},
 		{`{"012": "found"}["012"] + groupBy(["12"], #)[rows[1].workId][0]`, "found12"},
 
+		{`[count(rows, .workId > "WI-9"), count(rows, .workId <= 12)]`, "1, 2"},
+		{`let g = groupBy(rows, .workId); ["12" in g, g["wi-9"][0].title == "Nine", "012" in keys(g)]`, "true, true, true"},
+		{`[0 < len(uniq([1, 1])) < len(session.changed) + 2 <= 2, false ?: true]`, "true, true"},
+		{`map(["k"], {(#): 1})[0].k + map([1], {'a': #})[0].a`, "2"},
+		{`let s = repeat("x", 1000000); join(map(1..10000, s))`, "limit: …"},
+		{`let a = 1..1000; let b = map(a, a); len(flatten(map(a, b)))`, "limit: …"},
+
 		// Nothing passes as nil.
 		{`first(filter(rows, false)).title == "x"`, "expr: …first has nothing to give…"},
 		{`find(rows, false).title != "x"`, "expr: …find has nothing to give…"},

@@ -142,7 +142,8 @@ func TestAnEditKeepsModesAndLinks(t *testing.T) {
 }
 
 func TestADefinitionCanBeRewritten(t *testing.T) {
-	s := newSite(t, files{"layers/flows/f.md": steps("", `UPDATE "{{home}}/sequences/move.md" REPLACE "Moves a file" TO "Shifts a file"`)})
+	s := newSite(t, files{"layers/flows/f.md": steps("", `UPDATE "{{home}}/sequences/move.md" REPLACE "Moves a file" TO "Shifts a file"`),
+		"layers/schemas/session.md": "---\ntype: state\nfields: {own: string}\n---\n"})
 	wantTold(t, s.exec(), "")
 	if text := s.read()["layers/sequences/move.md"]; !strings.Contains(text, "Shifts a file") || !strings.Contains(text, "DELETE source") {
 		t.Errorf("the home has %q", text)

@@ -4,7 +4,6 @@ package markdown
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -77,7 +76,7 @@ func (c comments) Open(parent ast.Node, reader text.Reader, pc parser.Context) (
 type dropTables struct{}
 
 func (dropTables) Transform(n *ast.Paragraph, reader text.Reader, _ parser.Context) {
-	if lines := n.Source(); len(lines) > 1 && strings.Contains(lines[1].Str(reader.Source()), "|") {
+	if lines := n.Source(); len(lines) > 1 && bytes.Contains(reader.Source()[lines[1].Start:lines[len(lines)-1].Stop], []byte("|")) {
 		n.Parent().RemoveChild(n)
 	}
 }
@@ -114,36 +113,6 @@ func blank(source []byte) {
 	for i := range source {
 		source[i] = '\n'
 	}
-}
-
-var yamlKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?[\w-]+["']?\s*:(\s|$)`) })
-
-// findFront looks for front matter at the top or under the title, and returns its span with the --- lines.
-// Under the title --- may be a mere rule, so there the next line must look like YAML.
-func (d *Doc) findFront(at int) diag.Span {
-	var whole diag.Span
-	titled, opened, sure := false, false, false
-	for line := range strings.Lines(d.File.Text[at:]) {
-		switch trimmed := strings.TrimSpace(line); {
-		case trimmed == "":
-		case opened && (trimmed == "---" || trimmed == "...") && line[0] != ' ':
-			d.Front, whole.End = diag.Span{Start: LineEnd(d.File.Text, whole.Start), End: at}, at+len(line)
-			return whole
-		case opened:
-			if !sure && trimmed[0] != '#' && !yamlKey().MatchString(trimmed) {
-				return diag.Span{}
-			}
-			sure = sure || trimmed[0] != '#'
-		case trimmed == "---":
-			whole.Start, opened, sure = at, true, !titled
-		case !titled && strings.HasPrefix(trimmed, "# "):
-			titled = true
-		case !strings.HasPrefix(trimmed, "<!--") || !strings.HasSuffix(trimmed, "-->"):
-			return diag.Span{}
-		}
-		at += len(line)
-	}
-	return diag.Span{}
 }
 
 func (d *Doc) walk(parent ast.Node, source []byte, quoted bool) {

@@ -61,6 +61,7 @@ func TestSetField(t *testing.T) {
 		{"empty", 3, "empty:", "empty: 3"},
 		{"list", []any{"c, d"}, "\n  - a\n  - b", " ['c, d']"},
 		{"list", []any{"a", "b"}, "", ""},
+		{"list", "a, b", "\n  - a\n  - b", " a, b"},
 		{"block", "a\nb", " |\n  # text\n  more", ` "a\nb"`},
 		{"QUOTED", "---", `"x # y"`, `'---'`},
 	} {
@@ -81,4 +82,28 @@ func TestAnyTextRoundTripsThroughAField(t *testing.T) {
 			t.Errorf("got %q from %q, %v", got, text, err)
 		}
 	})
+}
+
+func TestNothingIsHiddenInSilence(t *testing.T) {
+	for _, title := range []string{"A", "B"} {
+		if _, err := parse("## A\n\n<!-- todo\n\n## B\n\nkeep\n").Section(title); err == nil || !strings.Contains(err.Error(), "line 3") {
+			t.Errorf("%s: got %v", title, err)
+		}
+	}
+	section(t, parse("# T\n\n---\n\n## A\n\nNote: rules\n\n---\n"), "A")
+	if got, err := parse("# T\n\n---\n# why\nlast état: 1\n---\n").Field("last état"); got != "1" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if _, err := parse("---\na: \"x\u2028\u2028\u2028\u2028y\"\nb: 1\n---\n").SetField("b", 5); err == nil {
+		t.Error("the place of b cannot be known")
+	}
+}
+
+func TestASectionKeepsItsOwnSubheadings(t *testing.T) {
+	const text = "## A\n\n### Notes\n\n\\<b>\n\n## B\n\n### Notes\n"
+	d := parse(text)
+	a := section(t, d, "A")
+	if got, err := d.Replace(a, d.Read(a)+"\nmore"); err != nil || got != strings.Replace(text, "<b>", "<b>\nmore", 1) {
+		t.Errorf("got %q, %v", got, err)
+	}
 }

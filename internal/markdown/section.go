@@ -29,7 +29,12 @@ func (d *Doc) Titled(title string) []Section {
 
 // Section returns the one section with this heading.
 func (d *Doc) Section(title string) (Section, error) {
-	switch found := d.Titled(title); len(found) {
+	found := d.Titled(title)
+	if d.Unclosed >= 0 && strings.Contains(d.File.Text[d.Unclosed:], "\n#") && (len(found) == 0 || found[0].Body.End > d.Unclosed) {
+		line, _ := d.File.Position(d.Unclosed)
+		return Section{}, fmt.Errorf("the comment or code block on line %d of %s is never closed, so it hides the headings below it", line, d.File.Path)
+	}
+	switch len(found) {
 	case 1:
 		return found[0], nil
 	case 0:
@@ -83,10 +88,10 @@ func (d *Doc) mapMarkers(span diag.Span, change func(lineStart, slashes int) int
 	return b.String()
 }
 
-// opensBlock reports whether a line that starts like this can be a heading, its underline, a fence, HTML or a row.
+// opensBlock reports whether a line that starts like this can be a heading, its underline, a fence, a comment or a row.
 func opensBlock(text string) bool {
 	rule := strings.TrimSpace(text)
-	return strings.HasPrefix(text, "#") || strings.HasPrefix(text, "<") || strings.HasPrefix(text, "|") ||
+	return strings.HasPrefix(text, "#") || strings.HasPrefix(text, "<!--") || strings.HasPrefix(text, "|") ||
 		strings.HasPrefix(text, "```") || strings.HasPrefix(text, "~~~") ||
 		rule != "" && (strings.Trim(rule, "=") == "" || strings.Trim(rule, "-") == "")
 }
@@ -113,12 +118,17 @@ func (d *Doc) Replace(s Section, body string) (string, error) {
 	return "", fmt.Errorf("this text cannot stand under %q in %s without changing what is around it", s.Title, d.File.Path)
 }
 
-// titlesAround returns the headings that are not within a section's body.
+// titlesAround returns the headings that stand only outside a section's body. In it, they would become ambiguous.
 func (d *Doc) titlesAround(s Section) map[string]bool {
 	titles := map[string]bool{}
 	for _, other := range d.Sections {
 		if !s.holds(other) {
 			titles[Fold(other.Title)] = true
+		}
+	}
+	for _, other := range d.Sections {
+		if s.holds(other) && Fold(other.Title) != Fold(s.Title) {
+			delete(titles, Fold(other.Title))
 		}
 	}
 	return titles

@@ -81,17 +81,38 @@ func (c *Column) decode(cell string) (any, error) {
 	return items, nil
 }
 
+// inBrackets takes off brackets that hold all of a cell, as those of `[id]/page, app/[slug]` do not.
+func inBrackets(cell string) (string, bool) {
+	depth := 0
+	for i := range len(cell) {
+		switch cell[i] {
+		case '[':
+			depth++
+		case ']':
+			depth--
+		}
+		if depth <= 0 {
+			if i > 0 && i == len(cell)-1 {
+				return cell[1:i], true
+			}
+			break
+		}
+	}
+	return cell, false
+}
+
 // splitList reads `a, b` or `[a, b]`. A comma within braces belongs to a glob such as *.{js,ts}.
 func splitList(cell string) []string {
-	if strings.HasPrefix(cell, "[") && strings.HasSuffix(cell, "]") && !strings.Contains(cell[1:len(cell)-1], "], [") {
-		cell = cell[1 : len(cell)-1]
-	}
+	cell, listed := inBrackets(cell)
 	var items []string
 	start, closes := 0, strings.LastIndexByte(cell, '}')
 	for i, inside := 0, false; i <= len(cell); i++ {
 		switch {
 		case i == len(cell) || cell[i] == ',' && !inside:
 			if item := strings.TrimSpace(cell[start:i]); !isEmpty(item) {
+				if n := len(item); listed && n > 2 && item[0] == item[n-1] && (item[0] == '"' || item[0] == '\'') {
+					item = item[1 : n-1]
+				}
 				items = append(items, item)
 			}
 			start = i + 1

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"layers/internal/markdown"
 	"layers/internal/types"
@@ -78,6 +80,9 @@ func withCell(line string, at int, text string) string {
 		if start++; start == cell.End {
 			text += " "
 		}
+	}
+	if first, _ := utf8.DecodeRuneInString(text); strings.TrimSpace(line[:start]) == "" && !unicode.IsLetter(first) {
+		text = "| " + text // or it could start a heading, a fence or a list
 	}
 	return line[:start] + text + line[start+len(old):]
 }

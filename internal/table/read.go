@@ -39,6 +39,7 @@ type grid struct {
 	header []string
 	cell   []int // for each of the schema's columns, its place in a row, or -1
 	rows   []*row
+	kin    bool // it has half of the required columns or more
 }
 
 type row struct {
@@ -61,8 +62,11 @@ func Parse(schema *Schema, file *diag.File) *Table {
 		}
 	}
 	doc := markdown.Parse(file)
-	r := reader{Table: t, hidden: doc.Hidden, sections: t.sections(doc)}
-	r.scan()
+	r := reader{Table: t, hidden: doc.Hidden}
+	r.outer, r.sections = t.sections(doc)
+	if r.scan(); len(t.grids) == 0 && r.misplaced != nil {
+		t.report(*r.misplaced, "the rows of %s must stand under the heading %q", schema.Name, schema.Section)
+	}
 
 	end := len(file.Text)
 	if t.titled {
@@ -72,25 +76,27 @@ func Parse(schema *Schema, file *diag.File) *Table {
 		end = min(end, doc.Unclosed)
 		if strings.Contains(file.Text[doc.Unclosed:], "|") {
 			t.report(doc.Unclosed, "this is never closed, so it hides the rows below it")
+			for line := range strings.Lines(file.Text[doc.Unclosed:]) {
+				r.countKeys(line)
+			}
 		}
 	}
 	t.tail, t.room = file.Text[r.taken:], max(end-r.taken, 0)
 	return t
 }
 
-// sections returns the bodies that the schema's heading names. Where a title repeats it, the inner one counts.
-func (t *Table) sections(doc *markdown.Doc) []diag.Span {
+// sections returns the bodies that the schema's heading names, and of those the ones that hold no other.
+func (t *Table) sections(doc *markdown.Doc) (outer, inner []diag.Span) {
 	if t.titled = t.Schema.Section == ""; t.titled {
-		return []diag.Span{{End: len(t.file.Text)}}
+		return nil, []diag.Span{{End: len(t.file.Text)}}
 	}
-	var bodies []diag.Span
 	for _, s := range doc.Titled(t.Schema.Section) {
-		if n := len(bodies); n > 0 && s.Body.Start <= bodies[n-1].End && s.Heading.Start < bodies[n-1].End {
-			bodies = bodies[:n-1]
+		if n := len(inner); n > 0 && s.Heading.Start < inner[n-1].End {
+			outer, inner = append(outer, inner[n-1]), inner[:n-1]
 		}
-		bodies, t.titled = append(bodies, s.Body), true
+		inner, t.titled = append(inner, s.Body), true
 	}
-	return bodies
+	return outer, inner
 }
 
 func (t *Table) report(at int, format string, args ...any) {
@@ -106,13 +112,17 @@ type reader struct {
 	at               int // the start of the current line
 	taken            int // the end of the last grid
 	cells            []diag.Span
+	outer            []diag.Span // sections of the same heading around those, as under a title that repeats it
+	misplaced        *int        // where a table like ours stands under another heading
 }
 
 func (r *reader) line(at int) string { return r.file.Text[at:markdown.LineEnd(r.file.Text, at)] }
 
-func (r *reader) inSection() bool {
-	return slices.ContainsFunc(r.sections, func(s diag.Span) bool { return s.Start <= r.at && r.at < s.End })
+func (r *reader) within(spans []diag.Span) bool {
+	return slices.ContainsFunc(spans, func(s diag.Span) bool { return s.Start <= r.at && r.at < s.End })
 }
+
+func (r *reader) inSection() bool { return r.within(r.sections) }
 
 func (r *reader) scan() {
 	r.at = len(r.file.Text) - len(strings.TrimPrefix(r.file.Text, diag.BOM))
@@ -156,6 +166,9 @@ func (r *reader) readGrid(header, rule string) {
 	start := r.at
 	g := r.Schema.newGrid(r.file.Text[start : start+len(header)+len(rule)])
 	ours := r.claims(g)
+	if !ours {
+		r.readForeign(header, g)
+	}
 	piped := strings.HasPrefix(strings.TrimSpace(header), "|")
 	for r.at += len(g.head); r.at < len(r.file.Text) && (len(r.hidden) == 0 || r.hidden[0].Start > r.at); {
 		line := r.line(r.at)
@@ -166,8 +179,8 @@ func (r *reader) readGrid(header, rule string) {
 		}
 		if ours {
 			r.readRow(g, line)
-		} else if len(r.cells) != len(g.header) && r.strayKey(line) != "" {
-			r.readStray(line)
+		} else {
+			r.readForeign(line, g)
 		}
 		r.at += len(line)
 	}
@@ -189,12 +202,13 @@ func (r *reader) claims(g *grid) bool {
 			}
 		}
 	}
-	keyed, inside := g.cell[r.Schema.Key] >= 0, r.inSection()
+	keyed, inside := g.cell[r.Schema.Key] >= 0, r.inSection() || len(missing) == 0 && r.within(r.outer)
+	g.kin = len(missing)*2 <= required && (keyed || required > 1)
 	switch {
-	case inside && len(missing) > 0 && (keyed && !r.Schema.IsArchive() || !keyed && len(missing)*2 <= required && required > 2):
+	case inside && len(missing) > 0 && (keyed && !r.Schema.IsArchive() || !keyed && g.kin):
 		r.report(r.at, "this table has no column %q, which %s needs%s", missing[0], r.Schema.Name, nearHeader(missing[0], g))
-	case !inside && !r.titled && keyed && len(missing)*2 < required:
-		r.report(r.at, "the rows of %s must stand under the heading %q, which this file lacks", r.Schema.Name, r.Schema.Section)
+	case !inside && keyed && len(missing)*2 < required && r.misplaced == nil:
+		r.misplaced = new(r.at)
 	case inside && keyed:
 		for i, header := range g.header {
 			if column := r.Schema.column(header); column >= 0 && g.cell[column] != i {
@@ -203,23 +217,7 @@ func (r *reader) claims(g *grid) bool {
 		}
 		return true
 	}
-	if keyed && r.Schema.IsArchive() && len(missing)*2 < required {
-		r.countKeys(g)
-	}
 	return false
-}
-
-// countKeys keeps the keys of an archive's misplaced rows from being issued again.
-func (r *reader) countKeys(g *grid) {
-	for line := range strings.Lines(r.file.Text[r.at+len(g.head):]) {
-		cells := split(line, nil)
-		if len(cells) < 2 {
-			return
-		}
-		if at := g.cell[r.Schema.Key]; at < len(cells) {
-			r.count(bare(content(line, cells[at])))
-		}
-	}
 }
 
 func nearHeader(header string, g *grid) string {
@@ -238,9 +236,10 @@ func (r *reader) readRow(g *grid, line string) {
 	key := ""
 	if at := g.cell[r.Schema.Key]; at < len(r.cells) {
 		key = unescape(bare(content(line, r.cells[at])))
-		r.count(key)
+		r.count(strings.Trim(key, "~*_"))
 	}
 	if len(r.cells) != len(g.header) {
+		r.countKeys(line)
 		advice := `a | inside a cell is written \|`
 		if len(r.cells) < len(g.header) {
 			advice = "write an empty cell as | |"
@@ -276,37 +275,4 @@ func (c *Column) canBeWrong() bool {
 		t = t.Elem
 	}
 	return t.Kind != types.KindString && (t.Kind != types.KindKey || c.required())
-}
-
-// readStray looks at a line with a pipe that is in no table, or does not fit the one that it is in.
-func (r *reader) readStray(line string) {
-	key := r.strayKey(line)
-	r.count(key)
-	lead := strings.IndexByte(line, '|')
-	switch glued := strings.TrimSpace(line[:lead]) != ""; {
-	case key != "" && glued:
-		r.report(r.at+lead, "the row %s is glued to the text before it; move it into the table", key)
-	case key != "":
-		r.report(r.at, "the row %s stands outside the table; move it in, with no blank line before it", key)
-	case r.inSection() && len(split(line, nil)) >= 2 && (!glued || len(r.grids) > 0 && len(split(line, nil)) == len(r.grids[0].header)):
-		r.report(r.at, "this row stands outside any table: a table starts with a header and a line of dashes, and has no blank lines")
-	}
-}
-
-// strayKey returns the key of a line that looks like one of the table's rows, or "".
-func (r *reader) strayKey(line string) string {
-	at := r.Schema.Key
-	if len(r.grids) > 0 {
-		at = r.grids[0].cell[at]
-	}
-	line = line[strings.IndexByte(line, '|'):]
-	cells := split(line, nil)
-	if len(cells) < max(at+1, min(3, len(r.Schema.Columns))) || r.Schema.File == "" && !r.inSection() {
-		return ""
-	}
-	key := bare(content(line, cells[at]))
-	if _, digits := types.SplitKey(key); digits == "" || !r.inSeries(key) {
-		return ""
-	}
-	return key
 }

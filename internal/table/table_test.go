@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -109,23 +110,27 @@ const head = "## Entries\n\n| id | title | status |\n|---|---|---|\n| 1 | a | op
 
 func TestAnUnreadableLiveRowIsAnError(t *testing.T) {
 	for text, want := range map[string]string{
-		head + "| 2 | a | b | open |\n":                     "a.md:6:1: the row 2 has 4 cells",
-		head + "| 2 | a |\n":                                "a.md:6:1: the row 2 has 2 cells",
-		head + "| 2 | a | opne |\n":                         `a.md:6:11: the status of row 2: "opne" is not one of`,
-		head + "| 2 | a | |\n":                              "it is empty",
-		head + "| | a | open |\n":                           "it is empty",
-		head + "| WI-01 | b | open |\n":                     "already used on line 5",
-		head + "\n| 2 | b | open |\n":                       "a.md:7:1: the row 2 stands outside the table",
-		head + "\n## Notes\n\ntext| 2 | b | open |":         "glued",
-		head + "<!-- a note\n| 2 | b | open |\n":            "never closed",
-		strings.Replace(head, "title", "titel", 1):          `no column "title", which items needs; is it "titel"?`,
-		strings.Replace(head, "| id", "| key", 1):           `no column "id"`,
-		strings.Replace(head, "Entries", "Entires", 1):      `under the heading "Entries"`,
-		strings.Replace(head, "|---|---|---|\n", "", 1):     "outside any table",
-		strings.Replace(head, "| status |", "| Title |", 1): `no column "status"`,
-		strings.ReplaceAll(head, "\n", "\r"):                "bare carriage return",
-		strings.Replace(head, "| a |", "| caf\xe9 |", 1):    "not UTF-8",
-		head + "<<<<<<< HEAD\n| 2 | b | open |\n=======\n":  "outside the table",
+		head + "| 2 | a | b | open |\n":                                     "a.md:6:1: the row 2 has 4 cells",
+		head + "| 2 | a |\n":                                                "a.md:6:1: the row 2 has 2 cells",
+		head + "| 2 | a | opne |\n":                                         `a.md:6:11: the status of row 2: "opne" is not one of`,
+		head + "| 2 | a | |\n":                                              "it is empty",
+		head + "| | a | open |\n":                                           "it is empty",
+		head + "| WI-01 | b | open |\n":                                     "already used on line 5",
+		head + "\n| 2 | b | open |\n":                                       "a.md:7:1: the row 2 stands outside the table",
+		head + "\n## Notes\n\ntext| 2 | b | open |":                         "glued",
+		head + "<!-- a note\n| 2 | b | open |\n":                            "never closed",
+		head + "WI-2 | open\n":                                              "the row WI-2 stands outside the table",
+		head + "\n| a | b | c |\n|-|-|-|\n| 2 | b | open |\n":               "the row 2 stands outside the table",
+		"## Entries\n\n| 1 | a | open |\n|---|---|---|\n":                   "the row 1 stands outside the table",
+		strings.Replace(head, "## Entries", "# Work", 1) + "\n## Entries\n": `under the heading "Entries"`,
+		strings.Replace(head, "title", "titel", 1):                          `no column "title", which items needs; is it "titel"?`,
+		strings.Replace(head, "| id", "| key", 1):                           `no column "id"`,
+		strings.Replace(head, "Entries", "Entires", 1):                      `under the heading "Entries"`,
+		strings.Replace(head, "|---|---|---|\n", "", 1):                     "outside any table",
+		strings.Replace(head, "| status |", "| Title |", 1):                 `no column "status"`,
+		strings.ReplaceAll(head, "\n", "\r"):                                "bare carriage return",
+		strings.Replace(head, "| a |", "| caf\xe9 |", 1):                    "not UTF-8",
+		head + "<<<<<<< HEAD\n| 2 | b | open |\n=======\n":                  "outside the table",
 	} {
 		if err := parse(live, text).Problems.Err(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: want %q, got %v", text, want, err)
@@ -214,4 +219,36 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestNoRowIsMissedAndNoKeyIssuedTwice(t *testing.T) {
+	const second = "| id | title | status |\n|---|---|---|\n| 2 | b | open |\n"
+	for text, want := range map[string]string{
+		"# Work\n\n---\n\n## Entries\n\nUpdated: today\n\n" + second + "\n---\n":      "[2] 3",
+		"## Entries\nIntro\nand more\n" + second + "---\n":                            "[2] 3",
+		head + "\n### Entries\n\n" + second:                                           "[1 2] 3",
+		head + "\n## Done\n\n" + second:                                               "[1] 3",
+		head + "| ~~2~~ | b | open |\n":                                               "[1 ~~2~~] 3",
+		head + "\nA status is open | done | nothing else\n\n## B\nSizes: S | 7 | 8\n": "[1] 2",
+	} {
+		e := parse(live, text)
+		wantSame(t, want, fmt.Sprint(keys(e), " ", e.NextKey(nil))+e.Problems.Error())
+	}
+	for _, text := range []string{
+		"## Entries\n| key | title | status |\n|-|-|-|\n| 8 | a | done |\n",
+		head + "| 2 | b | open || 8 | c | done |\n",
+		head + "<!--\n| 8 | b | open |\n",
+	} {
+		wantSame(t, "9", parse(live, head).NextKey(parse(archived, text).Table))
+	}
+}
+
+func TestAValueNeverEndsItsTable(t *testing.T) {
+	e := parse(live, "## Entries\ntitle | id | status | tags\n-|-|-|-\na | 1 | open | [id]/page, app/[slug]\nb | 2 | open | [\"c\", 'd']\n")
+	if err := e.Update("1", map[string]any{"title": "# of things"}); err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	_ = parse(live, e.Text()).Select(nil, func(row map[string]any) { got = append(got, fmt.Sprint(row["title"], row["tags"])) })
+	wantSame(t, []string{"# of things[[id]/page app/[slug]]", "b[c d]"}, got)
 }

@@ -159,6 +159,9 @@ func joinText(a, b *Type) *Type {
 			words = append(words, word)
 		}
 	}
+	if b.Kind == KindLiteral && len(words) > len(a.Choices) { // so that a misspelt literal is not lost among the choices
+		return &Type{Kind: KindLiteral, Choices: words}
+	}
 	return &Type{Kind: a.Kind, Choices: words}
 }
 

@@ -24,7 +24,11 @@ func KeySeries(key string) string {
 // KeyClass returns a text that is the same for any two keys that are equal, to index them by.
 func KeyClass(key string) string {
 	if _, digits := SplitKey(key); digits != "" {
-		return strings.TrimLeft(digits[:len(digits)-1], "0") + digits[len(digits)-1:]
+		number := digits[min(len(digits)-len(strings.TrimLeft(digits, "0")), len(digits)-1):]
+		if series := KeySeries(key); series != "" && !isWord(series) {
+			return strings.ToLower(series) + number
+		}
+		return number
 	}
 	return strings.ToLower(key)
 }

@@ -35,6 +35,9 @@ type Type struct {
 	Choices []string // of a choice or a literal
 	Elem    *Type    // of a list or a map
 	Fields  []Field  // of a record, in order
+	Keys    *Type    // of a map whose names are a table's keys
+
+	wide bool // Widen made it
 }
 
 // A Field is a part of a record, a parameter or a column.
@@ -119,15 +122,15 @@ func (t *Type) Widen() *Type {
 		return String
 	case KindList, KindMap:
 		if elem := t.Elem.Widen(); elem != t.Elem {
-			return &Type{Kind: t.Kind, Elem: elem}
+			return &Type{Kind: t.Kind, Elem: elem, Keys: t.Keys}
 		}
 	case KindRecord:
-		if t.Name == "" {
+		if t.Name == "" && !t.wide {
 			fields := slices.Clone(t.Fields)
 			for i := range fields {
 				fields[i].Type = fields[i].Type.Widen()
 			}
-			return Record(fields...)
+			return &Type{Kind: KindRecord, Fields: fields, wide: true}
 		}
 	}
 	return t
@@ -146,6 +149,8 @@ func (t *Type) String() string {
 		return "a list"
 	case t.Kind == KindMap && t.Elem.Kind == KindUnknown:
 		return "a record"
+	case t.Kind == KindList && t.Elem.Kind == KindNothing:
+		return "an empty list"
 	case t.Kind == KindList:
 		return "[" + t.Elem.String() + "]"
 	case t.Kind == KindMap:
@@ -153,6 +158,6 @@ func (t *Type) String() string {
 	case t.Kind == KindRecord:
 		return "{" + strings.Join(t.FieldNames(), ", ") + "}"
 	}
-	return [...]string{KindUnknown: "unknown", KindNothing: "", KindString: "string", KindLiteral: "string",
+	return [...]string{KindUnknown: "unknown", KindNothing: "nothing, as in the empty list that this began with", KindString: "string", KindLiteral: "string",
 		KindInt: "int", KindFloat: "float", KindBool: "bool"}[t.Kind]
 }

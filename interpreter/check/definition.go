@@ -82,6 +82,7 @@ func frontMatter(file *syntax.File, known ...string) map[string]*yml.Node {
 			values[p.Name] = file.Field(p.Name)
 		} else if near := diag.Slip(p.Name, known); near != "" {
 			file.Front.Report(p.Key, diag.UnknownName, "unknown key %q; did you mean %q?", p.Name, near)
+			file.Front.Broken = true // or all that it declares would be unknown
 		}
 	}
 	return values

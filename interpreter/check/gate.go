@@ -35,6 +35,11 @@ func (c *checker) noteGate(s *syntax.Stmt, v *variable) {
 	}
 }
 
+// reaches reports whether a gate's result can come to the current step: not from another branch of the same IF.
+func (c *checker) reaches(g gate) bool {
+	return !slices.ContainsFunc(c.passed, func(between [2]int) bool { return between[0] < g.at && g.at < between[1] })
+}
+
 // closeLoopGates clears the gates that the next turn of a loop reads.
 func (c *checker) closeLoopGates(l *loop) {
 	for _, v := range c.declared {

@@ -144,6 +144,9 @@ func (j *judge) step(s *syntax.Stmt) *expression.Word {
 	case primitives.Call, primitives.Next:
 		return j.invoke(s)
 	}
+	if fallback := s.Arg("DEFAULT"); fallback != nil {
+		return j.of(fallback.Expr)
+	}
 	return nil
 }
 

@@ -2,6 +2,7 @@ package check
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"layers/internal/diag"
@@ -87,10 +88,17 @@ func (p *Program) Loads(files *store.Overlay, guard *workspace.Guard) error {
 			changed[name] = doc.Text()
 		}
 	}
-	source := append(library.Stack{library.FromTexts(changed)}, p.source...)
-	refs, err := Everything(source)
-	if err != nil {
-		return err
+	load := func(source library.Stack) diag.List {
+		refs, _ := Everything(source) // a folder that cannot be listed holds nothing that could be loaded
+		return New(source, p.config).Load(refs...)
 	}
-	return New(source, p.config).Load(refs...).Err()
+	problems := load(append(library.Stack{library.FromTexts(changed)}, p.source...))
+	if problems.Err() == nil {
+		return nil
+	}
+	// A home that replaces a schema may have broken built-ins which it never uses. That is not this write's doing.
+	old := load(p.source)
+	return slices.DeleteFunc(problems, func(d *diag.Diagnostic) bool {
+		return strings.HasPrefix(d.File.Path, library.BuiltinPrefix) && slices.ContainsFunc(old, func(o *diag.Diagnostic) bool { return o.Error() == d.Error() })
+	}).Err()
 }

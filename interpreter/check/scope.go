@@ -49,7 +49,8 @@ type checker struct {
 	variables map[string]*variable
 	declared  []*variable // in order, so that a block can drop its own
 	loops     []*loop
-	blocks    []int // the clock at the start of each open block
+	blocks    []int    // the clock at the start of each open block
+	passed    [][2]int // for each open IF, the clock at its start and at that of its current branch
 	clock     int
 	lastJump  int
 	tries     int
@@ -103,7 +104,7 @@ func (c *checker) Variable(name string) *types.Type {
 	if v == nil {
 		return nil
 	}
-	v.read, v.gates = c.tick(), nil
+	v.read, v.gates = c.tick(), slices.DeleteFunc(v.gates, c.reaches)
 	return v.t
 }
 
@@ -116,6 +117,9 @@ func (c *checker) State(name string, at diag.Span) *types.Type {
 }
 
 func (c *checker) Names() []string {
+	if len(c.def.problems) > 50 { // nobody reads that far, and each hint looks at every name
+		return nil
+	}
 	return append(slices.Sorted(maps.Keys(c.variables)), c.schemaNames(stateSchema)...)
 }
 

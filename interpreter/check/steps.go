@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"layers/internal/diag"
@@ -106,6 +107,8 @@ func (c *checker) fitResult(s *syntax.Stmt, got, want *types.Type) *types.Type {
 	if want != nil {
 		if convert, misfit := types.Fit(got, want); misfit != nil {
 			c.report(s.Var.At, diag.Type, "%s: %s", s.Var.Text, misfit.Message)
+		} else if convert && s.Form == primitives.Ask && cmp.Or(want.Elem, want).Kind == types.KindChoice {
+			c.report(s.Var.At, diag.Type, "%s holds %s, and this ASK can be answered otherwise; use another variable", s.Var.Text, want)
 		} else if convert {
 			s.Convert = want
 		}
@@ -151,8 +154,10 @@ func (c *checker) control(s *syntax.Stmt) (leaves bool) {
 	switch s.Form {
 	case primitives.If:
 		leaves = s.Part(primitives.Else) != nil
+		c.passed = append(c.passed, [2]int{c.tick()})
+		defer func() { c.passed = c.passed[:len(c.passed)-1] }()
 		for _, part := range s.Parts() {
-			if part.Broken {
+			if c.passed[len(c.passed)-1][1] = c.tick(); part.Broken {
 				c.skip(part)
 				continue
 			}

@@ -48,15 +48,15 @@ func builtins() map[string]function {
 		"reverse": {usage: "list", check: func(c *call) *types.Type { return types.List(c.item(0)) }},
 		"uniq":    {usage: "list", check: checkUniq, run: pure(uniq)},
 		"concat":  {usage: "list, ...", check: checkConcat, run: pure(concat)},
-		"flatten": {usage: "list", check: checkFlatten, after: "$list"},
-		"keys":    {usage: "map", check: func(c *call) *types.Type { c.entry(); return types.Strings }, run: pure(keys)},
-		"values":  {usage: "map", check: func(c *call) *types.Type { return types.List(c.entry()) }, run: pure(values)},
+		"flatten": {usage: "list", check: checkFlatten, run: bounded(pure(func(args []any) any { return flatten([]any{}, args) }))},
+		"keys":    {usage: "map", check: func(c *call) *types.Type { names, _ := c.entry(); return types.List(names) }, run: pure(keys)},
+		"values":  {usage: "map", check: func(c *call) *types.Type { _, value := c.entry(); return types.List(value) }, run: pure(values)},
 
 		"abs":  {usage: "number", check: func(c *call) *types.Type { return c.number(&c.args[0]) }},
 		"ceil": rounds, "floor": rounds, "round": rounds,
 		"int":    {usage: "value", check: converts(num), run: toInt},
 		"float":  {usage: "value", check: converts(types.Float), after: "$finite"},
-		"string": {usage: "value", check: takes(str, types.Unknown), run: pure(func(args []any) any { return types.Format(args[0]) })},
+		"string": {usage: "value", check: takes(str, types.Unknown), run: bounded(fill)},
 		"toJSON": {usage: "value", check: takes(str, types.Unknown)},
 
 		"upper": cases, "lower": cases, "hasPrefix": affix, "hasSuffix": affix,
@@ -65,7 +65,7 @@ func builtins() map[string]function {
 		"split":   {usage: "text, separator, [n]", check: takes(types.Strings, str, str, num), run: split},
 		"replace": {usage: "text, old, new, [n]", check: takes(str, str, str, str, num), run: replace},
 		"repeat":  {usage: "text, n", check: takes(str, str, num), run: repeat},
-		"join":    {usage: "list, [separator]", check: takes(str, anyList, str), run: pure(join)},
+		"join":    {usage: "list, [separator]", check: takes(str, anyList, str), run: bounded(pure(join))},
 	}
 }
 
@@ -110,7 +110,11 @@ func checkReduce(c *call) *types.Type {
 	if len(c.args) == 3 {
 		sofar = c.of(&c.args[2]).Widen()
 	}
-	return c.join(c.args[1], sofar, c.with(&c.args[1], binding{"#", item}, binding{"#index", types.Int}, binding{"#acc", sofar}))
+	next := c.with(&c.args[1], binding{"#", item}, binding{"#index", types.Int}, binding{"#acc", sofar})
+	if _, misfit := types.Fit(next, sofar); misfit != nil {
+		return c.wrong(c.args[len(c.args)-1], "reduce must give the type that it starts with: %s", misfit.Message)
+	}
+	return sofar
 }
 
 func isKey(t *types.Type) ast.Node { return &ast.BoolNode{Value: t.Kind == types.KindKey} }
@@ -119,7 +123,11 @@ func checkGroupBy(c *call) *types.Type {
 	item, value := c.each()
 	c.require(value, "a single value", value.Kind < types.KindList)
 	ast.Patch(c.node, callNode("$groups", *c.node, isKey(value)))
-	return types.Map(types.List(item))
+	groups := types.Map(types.List(item))
+	if value.Kind == types.KindKey {
+		groups.Keys = value
+	}
+	return groups
 }
 
 var sortOrder = types.Choice("asc", "desc")
@@ -171,20 +179,18 @@ func checkFlatten(c *call) *types.Type {
 	return types.List(item)
 }
 
-// entry returns the type of the values of the first argument, a map or a record.
-func (c *call) entry() *types.Type {
+// entry returns the types of the names and the values of the first argument, a map or a record.
+func (c *call) entry() (names, value *types.Type) {
 	got := c.of(&c.args[0])
 	if c.require(got, "a map", got.Kind >= types.KindMap); got.Kind == types.KindMap {
-		return got.Elem
+		return cmp.Or(got.Keys, types.String), got.Elem
 	}
-	value := types.Nothing
-	for _, f := range got.Fields {
-		if value = types.Join(value, f.Type); value == nil {
-			if name, _ := called(*c.node); name == "values" {
-				return c.wrong(c.args[0], "the fields of %s are not of one type", got)
-			}
-			return types.Unknown
-		}
+	value = types.Nothing
+	for i := 0; value != nil && i < len(got.Fields); i++ {
+		value = types.Join(value, got.Fields[i].Type)
 	}
-	return value
+	if name, _ := called(*c.node); value == nil && name == "values" {
+		value = c.wrong(c.args[0], "the fields of %s are not of one type", got)
+	}
+	return types.String, value
 }

@@ -87,12 +87,12 @@ func ownFunctions() map[string]function {
 	}
 	return map[string]function{
 		"text":  {usage: "heading", check: namedText},
-		"table": {usage: "rows, [schema]", check: checkTable, run: renderTable},
+		"table": {usage: "rows, [schema]", check: checkTable, run: bounded(renderTable)},
 		"bullets": {usage: "list", check: takes(str, anyList),
-			run: pure(func(args []any) any { return table.Bullets(types.Texts(args[0])) })},
+			run: bounded(pure(func(args []any) any { return table.Bullets(types.Texts(args[0])) }))},
 		"prose": {usage: "text", check: takes(str, str),
 			run: pure(func(args []any) any { return markdown.Prose(strings.TrimSpace(args[0].(string))) })},
-		"yaml": {usage: "value", check: takes(str, types.Unknown), run: func(args ...any) (any, error) { return yml.Dump(args[0]) }},
+		"yaml": {usage: "value", check: takes(str, types.Unknown), run: bounded(func(args ...any) (any, error) { return yml.Dump(args[0]) })},
 		"slug": {usage: "text", check: takes(str, str), run: pure(func(args []any) any { return Slug(args[0].(string)) })},
 		"hash": {usage: "text", check: takes(str, str), run: pure(func(args []any) any { return store.Hash(args[0].(string)) })},
 		"glob": {usage: "globs, path", check: checkGlob, run: pure(matchGlob)},

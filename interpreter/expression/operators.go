@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"fmt"
 	"regexp"
 
 	"github.com/expr-lang/expr/ast"
@@ -34,6 +35,9 @@ func (t *typer) binary(node *ast.Node, n *ast.BinaryNode) *types.Type {
 	}
 	switch n.Operator {
 	case "&&", "and", "||", "or":
+		if unchain(node, n) {
+			return t.of(node)
+		}
 		return both(types.Bool, types.Bool)
 	case "==", "!=":
 		return t.equal(node, n)
@@ -66,6 +70,24 @@ func (t *typer) binary(node *ast.Node, n *ast.BinaryNode) *types.Type {
 	return checked(node, n, t.addOrOrder(n))
 }
 
+// unchain gives the middle of a < b < c a name. expr puts that one node in two places, where it would be
+// rewritten twice, and evaluated twice.
+func unchain(node *ast.Node, n *ast.BinaryNode) bool {
+	left, _ := n.Left.(*ast.BinaryNode)
+	if left != nil && left.Operator == "&&" {
+		left, _ = left.Right.(*ast.BinaryNode)
+	}
+	right, _ := n.Right.(*ast.BinaryNode)
+	if left == nil || right == nil || left.Right != right.Left {
+		return false
+	}
+	named := &ast.VariableDeclaratorNode{Name: fmt.Sprint("$", n.Location().From), Value: right.Left, Expr: n}
+	ast.Patch(&left.Right, &ast.IdentifierNode{Value: named.Name})
+	ast.Patch(&right.Left, &ast.IdentifierNode{Value: named.Name})
+	ast.Patch(node, named)
+	return true
+}
+
 // checked takes from expr the arithmetic of ints, which it lets wrap around, and the joining of texts, which it
 // counts against the budget for items.
 func checked(node *ast.Node, n *ast.BinaryNode, result *types.Type) *types.Type {
@@ -86,6 +108,10 @@ func (t *typer) addOrOrder(n *ast.BinaryNode) *types.Type {
 	case left.IsVague() || right.IsVague():
 	case left.IsNumber() && right.IsNumber():
 		result = types.Join(left, right)
+	case n.Operator != "+" && (left.Kind == types.KindKey || right.Kind == types.KindKey):
+		t.comparable(n, left, right)
+		ast.Patch(&n.Left, callNode("$keyOrder", n.Left))
+		ast.Patch(&n.Right, callNode("$keyOrder", n.Right))
 	case left.IsText() && right.IsText():
 		result = types.String
 	case n.Operator == "+" && left.Kind == types.KindList:
@@ -141,7 +167,7 @@ func (t *typer) in(node *ast.Node, n *ast.BinaryNode) *types.Type {
 		t.wrong(n.Right, "%s cannot be in %s", item, within)
 	case within.Kind == types.KindRecord && item.Kind == types.KindLiteral && len(within.Fields) > 0 && within.Field(item.Choices[0]) == nil:
 		t.fail(t.where(n.Left), diag.UnknownName, "%s", types.NoField(item.Choices[0], within))
-	case item.Kind == types.KindKey:
+	case item.Kind == types.KindKey || within.Keys != nil:
 		ast.Patch(node, callNode("$hasKey", n.Right, n.Left))
 	}
 	return types.Bool

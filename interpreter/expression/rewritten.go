@@ -14,7 +14,7 @@ import (
 // rewritten holds the functions that nobody writes: the typing pass and lowering put them into the tree.
 func rewritten() map[string]function {
 	return map[string]function{
-		textFunction: {usage: "...", check: takes(types.String, types.Unknown), run: fill},
+		textFunction: {usage: "...", check: takes(types.String, types.Unknown), run: bounded(fill)},
 		"$state": {run: hosted(func(h Host, args []any) (any, error) {
 			return h.State(args[0].(string), args[1].(*types.Field))
 		})},
@@ -26,20 +26,14 @@ func rewritten() map[string]function {
 		"$list":     {run: pure(list)},
 		"$groups":   {run: pure(groups)},
 		"$key":      {run: pure(func(args []any) any { return rowKey(args[0].(string)) })},
-		"$keyOrder": {run: pure(func(args []any) any { return keyOrder(args[0].(string)) })},
+		"$keyOrder": {run: pure(func(args []any) any { return keyOrder(types.Format(args[0])) })},
 		"$sameKey":  {run: pure(func(args []any) any { return sameKey(args[0], args[1]) })},
 		"$hasKey":   {run: pure(hasKey)},
 	}
 }
 
 func fill(parts ...any) (any, error) {
-	var b strings.Builder
-	for _, part := range parts {
-		if b.WriteString(types.Format(part)); b.Len() > maxText {
-			return nil, hostError{errTextTooLong()}
-		}
-	}
-	return b.String(), nil
+	return strings.Join(types.Texts(parts), ""), nil
 }
 
 // A rowKey is an index that finds a map's entry under any spelling of the key.
@@ -114,12 +108,7 @@ func finite(args ...any) (any, error) {
 	return args[0], nil
 }
 
-func list(args []any) any {
-	if numbers, ok := args[0].([]int); ok {
-		return types.ListOf(numbers)
-	}
-	return append([]any{}, args[0].([]any)...)
-}
+func list(args []any) any { return types.ListOf(args[0].([]int)) }
 
 func groups(args []any) any {
 	byText := map[string][]any{}
@@ -152,7 +141,7 @@ func (s spellings) first(key string) string {
 }
 
 // keyOrder returns a text that sorts WI-9 before WI-10.
-func keyOrder(key string) string { return fmt.Sprintf("%20s %s", types.KeyClass(key), key) }
+func keyOrder(key string) string { return fmt.Sprintf("%20s", types.KeyClass(key)) }
 
 func sameKey(a, b any) bool {
 	if keys, ok := a.([]any); ok {

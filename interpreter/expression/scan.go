@@ -102,7 +102,7 @@ func (s *scanner) code(hole bool) (closed bool) {
 // wrapped stands for a { that has been given a ( before it.
 const wrapped = 0
 
-var startsRecord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\{\s*([\pL\pN_]+|"[^"]*")\s*:`) })
+var startsRecord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\{\s*([\pL\pN_]+|"[^"]*"|'[^']*'|\([^()]*\))\s*:`) })
 
 const (
 	openHole = `this {{ is never closed by }}; write \{{ to mean the braces themselves`

@@ -170,6 +170,9 @@ func (t *typer) of(node *ast.Node) *types.Type {
 		return t.binary(node, n)
 	case *ast.ConditionalNode:
 		t.scope.Branches(t.branchMark(n))
+		if n.Exp1 == n.Cond { // a ?: b
+			ast.Patch(&n.Exp1, &ast.BoolNode{Value: true})
+		}
 		t.want(&n.Cond, types.Bool)
 		return t.join(n.Exp2, t.of(&n.Exp1), t.of(&n.Exp2))
 	case *ast.ChainNode:
@@ -260,7 +263,7 @@ func (t *typer) member(node *ast.Node, n *ast.MemberNode) *types.Type {
 		t.want(&n.Property, types.Int)
 		return owner.Elem
 	case owner.Kind == types.KindMap:
-		if t.want(&n.Property, types.String).Kind == types.KindKey {
+		if t.want(&n.Property, types.String).Kind == types.KindKey || owner.Keys != nil {
 			ast.Patch(&n.Property, callNode("$key", n.Property))
 		}
 		return owner.Elem

@@ -116,3 +116,44 @@ func split(args ...any) (any, error) {
 	}
 	return types.ListOf(strings.SplitN(args[0].(string), args[1].(string), limit(args, 2))), nil
 }
+
+func flatten(out, items []any) []any {
+	for _, item := range items {
+		if list, ok := item.([]any); ok {
+			out = flatten(out, list)
+		} else {
+			out = append(out, item)
+		}
+	}
+	return out
+}
+
+// bounded guards a function that spells its arguments out. Values share their parts, so a small one can spell
+// out to more than there is memory for.
+func bounded(run func(...any) (any, error)) func(...any) (any, error) {
+	return func(args ...any) (any, error) {
+		if room(args, maxText) < 0 {
+			return nil, hostError{errTextTooLong()}
+		}
+		return run(args...)
+	}
+}
+
+// room returns what is left of a number of bytes after a value. It stops counting once nothing is.
+func room(value any, left int) int {
+	switch v := value.(type) {
+	case string:
+		return left - len(v)
+	case []any:
+		for i := 0; left >= 0 && i < len(v); i++ {
+			left = room(v[i], left-maxText/maxItems)
+		}
+	case map[string]any:
+		for name, field := range v {
+			if left >= 0 {
+				left = room(field, left-len(name))
+			}
+		}
+	}
+	return left
+}

@@ -11,7 +11,7 @@ const maxDepth = 100
 
 // fence parses one `layers` block. A label starts a new alignment for the lines below it.
 func (p *parser) fence(body diag.Span) []*Stmt {
-	p.text = p.file.Text[:body.End]
+	p.text, p.astray = p.file.Text[:body.End], -1
 	p.advance(body.Start)
 	var steps []*Stmt
 	for top := p.next; !p.done(); {
@@ -39,12 +39,14 @@ func (p *parser) block(outer int) []*Stmt {
 
 func (p *parser) here() diag.Span { return p.word(p.next.start).Span }
 
-// step parses a statement with its block, and adds it to steps. indent is where it ought to start.
-func (p *parser) step(steps []*Stmt, indent int) []*Stmt {
-	if p.next.indent != indent {
+// step parses a statement with its block, and adds it to steps. aligned is where it ought to start.
+// After a line that is out of place, the next may follow either it or the ones before.
+func (p *parser) step(steps []*Stmt, aligned int) []*Stmt {
+	indent := p.next.indent
+	if indent != aligned && indent != p.astray {
+		p.astray = indent
 		p.report(p.here(), "this line does not line up with the steps above it")
 	}
-	indent = p.next.indent
 	start := p.here()
 	end, ok := p.scanStatement()
 	s := p.statement(start, ok)

@@ -21,6 +21,7 @@ type parser struct {
 	tokens   []token
 	spare    []clause // room for the next statement's
 	depth    int      // of blocks
+	astray   int      // the indent of the last line that did not line up
 }
 
 func (p *parser) report(at diag.Span, format string, args ...any) {

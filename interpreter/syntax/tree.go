@@ -132,6 +132,7 @@ func Parse(source *diag.File) *File {
 			continue
 		case fence.Tag != "layers":
 			p.report(at, "this block is tagged %q, so its steps would never run; tag it layers", fence.Tag)
+			f.Body = append(f.Body, p.fence(fence.Body)...)
 		case fence.Quoted:
 			p.report(at, "a layers block cannot stand in a block quote")
 		case fence.Whole.Start == f.Unclosed:

@@ -1,10 +1,7 @@
 package interpreter
 
 import (
-	"strings"
-
 	"layers/interpreter/check"
-	"layers/library"
 	"layers/primitives"
 )
 
@@ -24,8 +21,7 @@ func List(program *check.Program) []Entry {
 	for _, layer := range []primitives.Layer{primitives.Flow, primitives.Procedure, primitives.Sequence} {
 		for _, name := range program.Names(layer.Folder()) {
 			if d := program.Definition(layer, name); d != nil {
-				path := d.File.File.Path
-				entries = append(entries, Entry{name, layer.String(), d.Signature(), d.File.Summary, path, strings.HasPrefix(path, library.BuiltinPrefix)})
+				entries = append(entries, Entry{name, layer.String(), d.Signature(), d.File.Summary, d.File.File.Path, d.Builtin()})
 			}
 		}
 	}

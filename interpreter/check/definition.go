@@ -38,6 +38,11 @@ type Definition struct {
 	problems  diag.List
 }
 
+// Builtin reports whether the definition is part of the program, and not of a home.
+func (d *Definition) Builtin() bool {
+	return strings.HasPrefix(d.File.File.Path, library.BuiltinPrefix)
+}
+
 // Reachable returns the definition and all that it can call or hand over to.
 func (d *Definition) Reachable() []*Definition {
 	all, seen := []*Definition{d}, map[*Definition]bool{d: true}

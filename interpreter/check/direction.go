@@ -26,9 +26,12 @@ func (c *checker) callee(s *syntax.Stmt) *Definition {
 		if !legal(layer) {
 			continue
 		}
-		if d := c.Definition(layer, name.Text); d != nil && found != nil {
+		// A home may give its own definition a name that a built-in of another layer has. Each side keeps its own.
+		switch d := c.Definition(layer, name.Text); {
+		case d == nil:
+		case found != nil && found.Builtin() == d.Builtin():
 			c.report(name.At, diag.UnknownName, "%s is both a %s and a %s; rename one", name.Text, found.Layer, layer)
-		} else if d != nil {
+		case found == nil || d.Builtin() == c.def.Builtin():
 			found = d
 		}
 	}

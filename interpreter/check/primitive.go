@@ -9,7 +9,6 @@ import (
 	"layers/internal/types"
 	"layers/internal/workspace"
 	"layers/interpreter/syntax"
-	"layers/library"
 	"layers/primitives"
 )
 
@@ -63,7 +62,7 @@ func (c *checker) primitive(s *syntax.Stmt) *types.Type {
 // checkName reports a slip for the name of a configured check. Any other name may be one that the flow tests
 // for with has_check, or that is configured only where it runs.
 func (c *checker) checkName(arg *syntax.Arg, name *types.Type) {
-	if name.Kind != types.KindLiteral || strings.HasPrefix(c.def.File.File.Path, library.BuiltinPrefix) || strings.Contains(c.def.File.File.Text, "has_check") {
+	if name.Kind != types.KindLiteral || c.def.Builtin() || strings.Contains(c.def.File.File.Text, "has_check") {
 		return
 	}
 	if near := diag.Slip(name.Choices[0], slices.Sorted(maps.Keys(c.config.Checks))); near != "" && near != name.Choices[0] {

@@ -2,12 +2,15 @@ package interpreter
 
 import (
 	"bytes"
+	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"layers/internal/store"
 	"layers/internal/types"
 	"layers/interpreter/check"
+	"layers/interpreter/expression"
 	"layers/primitives"
 )
 
@@ -47,4 +50,19 @@ func clash(s store.Standing, others []*store.Journal) error {
 		}
 	}
 	return nil
+}
+
+// locateState names the state file after the subject. One that is no plain file name keeps its slug and a hash.
+func (m *machine) locateState() {
+	name := m.standing.Subject
+	if name == "" {
+		name = "current"
+	} else if len(name) > 80 || name[0] == '.' || name == "current" || strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
+	}) {
+		name = expression.Slug(name) + "-" + store.Hash(name)[:8]
+	}
+	if m.env != nil {
+		m.env.StateFile = path.Join(m.env.Home, "state", name+".yaml")
+	}
 }

@@ -1,13 +1,8 @@
 package interpreter
 
 import (
-	"path"
-	"strings"
-	"unicode"
-
 	"layers/internal/store"
 	"layers/internal/workspace"
-	"layers/interpreter/expression"
 	"layers/primitives"
 )
 
@@ -47,21 +42,6 @@ func (m *machine) open() {
 		m.env.Sight = nil
 	}
 	m.locateState()
-}
-
-// locateState names the state file after the subject. One that is no plain file name keeps its slug and a hash.
-func (m *machine) locateState() {
-	name := m.standing.Subject
-	if name == "" {
-		name = "current"
-	} else if len(name) > 80 || name[0] == '.' || name == "current" || strings.ContainsFunc(name, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
-	}) {
-		name = expression.Slug(name) + "-" + store.Hash(name)[:8]
-	}
-	if m.env != nil {
-		m.env.StateFile = path.Join(m.env.Home, "state", name+".yaml")
-	}
 }
 
 // commit ends the transaction. The lock stays held. With none open there are no files to change, so the steps,

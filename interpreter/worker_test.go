@@ -1,6 +1,7 @@
 package interpreter_test
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -145,4 +146,28 @@ func TestAPacketFileIsNoPartOfTheWork(t *testing.T) {
 	s.write(files{"packet": "again"})
 	wantTold(t, submit("packet"), "card: 3")
 	wantTold(t, submit(""), "[]")
+}
+
+// TestLookingAround reads the replies in the journal, which is where a worker's are kept.
+func TestLookingAround(t *testing.T) {
+	s := scripted(t, `DELEGATE planner CARD "c" READS ["src/**", "!src/go.mod"]`+"\nVERIFY CHECK \"test\"\na = ASK \"q\"\nPRESENT a", `
+- calls:
+    - list: {glob: "**/*.go"}
+    - search: {pattern: "^(tw|KE|modu|b$)"}
+    - search: {pattern: "^line", page: 2}
+    - read: {path: src/long.txt, page: 3}`)
+	s.write(files{"src/long.txt": strings.Repeat("line\n", 10_000)})
+	e, progress := s.engine(), ""
+	e.Progress = func(text string) { progress += text + "\n" }
+	wantTold(t, s.must(e.Exec(t.Context(), "f", nil)), "ask: q")
+	found, _ := filepath.Glob(s.state + "/*/open/*/journal")
+	journal, _ := os.ReadFile(found[0])
+	for text, want := range map[string]bool{
+		"src/a.go\nsrc/a_test.go\n": true, "src/a.go:2: two\n": true, "[page 2 of 5]": true, "there is no page 3; the last is 2": true,
+		"secret": false, "module a": false, "b.go\n": false, "link.go": false,
+	} {
+		if strings.Contains(string(journal)+progress, text) != want {
+			t.Errorf("%q: want %t", text, want)
+		}
+	}
 }

@@ -76,7 +76,7 @@ func (a *applier) apply() error {
 			err = writeFile(a.disk, a.temp(c.Path), old[:c.Head]+c.Middle+old[len(old)-c.Tail:], max(mode, c.Mode))
 		}
 		if dirs[path.Dir(c.Path)] = true; err != nil {
-			return err
+			return fmt.Errorf("%s cannot be saved: %w", c.Path, err)
 		}
 	}
 	if err := a.verify(append(writes, deletes...), false); err != nil {

@@ -13,7 +13,6 @@ import (
 // A Role is a kind of worker: its standing instruction, and what it hands back.
 type Role struct {
 	Name        string
-	Description string
 	Instruction string
 	Tier        string
 	Writes      bool
@@ -45,7 +44,7 @@ func (p *Program) role(name string) *Role {
 		start = file.Sections[0].Heading.End
 	}
 	role := &Role{
-		Name: name, Description: file.Summary, Instruction: strings.TrimSpace(markdown.Plain(file.File.Text[start:])),
+		Name: name, Instruction: strings.TrimSpace(markdown.Plain(file.File.Text[start:])),
 		Tier: source.Choice(front["tier"], primitives.Tier.Choices...), Writes: source.Bool(front["writes"]), Returns: types.Record(),
 	}
 	if n := front["returns"]; n != nil {

@@ -38,7 +38,7 @@ func builtins() map[string]function {
 		"filter":  {usage: "list, condition", check: selects(types.List)},
 		"count":   {usage: "list, [condition]", check: selects(always(num))},
 		"map":     {usage: "list, value", check: func(c *call) *types.Type { _, value := c.each(); return types.List(value) }},
-		"sum":     {usage: "list, [value]", check: checkSum},
+		"sum":     {usage: "list, [value]", check: checkSum, run: sum},
 		"groupBy": {usage: "list, value", check: checkGroupBy},
 		"sortBy":  {usage: "list, value, [order]", check: checkSortBy},
 		"sort":    {usage: "list, [order]", check: checkSort, run: pure(sortList)},
@@ -101,6 +101,11 @@ func checkExtreme(c *call) *types.Type {
 func checkSum(c *call) *types.Type {
 	_, value := c.each()
 	c.require(value, "a number", value.IsNumber())
+	numbers := c.args[0]
+	if len(c.args) == 2 {
+		numbers = &ast.BuiltinNode{Name: "map", Arguments: c.args}
+	}
+	ast.Patch(c.node, callNode("sum", numbers))
 	return cmp.Or(types.Join(types.Int, value), types.Unknown)
 }
 

@@ -128,8 +128,6 @@ func lower(node *ast.Node) {
 			soften(&n.Left)
 		case "..":
 			*node = callNode("$list", n)
-		case "/", "**", "^":
-			*node = callNode("$finite", n)
 		}
 	}
 }

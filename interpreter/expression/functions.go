@@ -31,8 +31,8 @@ type Host interface {
 	Config() *workspace.Config
 }
 
-// TraceEntry is the type of one item of trace().
-var TraceEntry = types.Record(
+// traceEntry is the type of one item of trace().
+var traceEntry = types.Record(
 	types.Field{Name: "ts", Type: types.String}, types.Field{Name: "primitive", Type: types.String},
 	types.Field{Name: "target", Type: types.String}, types.Field{Name: "result", Type: types.Choice("pass", "fail")})
 
@@ -106,7 +106,7 @@ func ownFunctions() map[string]function {
 		"exists": effect("path", types.Bool, func(h Host, args []any) (any, error) { return h.Exists(args[0].(string)) }),
 		"same":   effect("a, b", types.Bool, func(h Host, args []any) (any, error) { return h.Same(args[0].(string), args[1].(string)) }),
 		"diff":   effect("", str, func(h Host, _ []any) (any, error) { return h.Diff() }),
-		"trace":  effect("", types.List(TraceEntry), func(h Host, _ []any) (any, error) { return h.Trace() }),
+		"trace":  effect("", types.List(traceEntry), func(h Host, _ []any) (any, error) { return h.Trace() }),
 	}
 }
 

@@ -57,7 +57,7 @@ func (t *typer) binary(node *ast.Node, n *ast.BinaryNode) *types.Type {
 	case "..":
 		return both(types.Int, types.List(types.Int))
 	case "/", "**", "^":
-		return both(types.Float, types.Float)
+		return checked(node, n, both(types.Float, types.Float))
 	case "-", "*":
 		return checked(node, n, types.Join(t.number(&n.Left), t.number(&n.Right)))
 	case "??":
@@ -88,15 +88,20 @@ func unchain(node *ast.Node, n *ast.BinaryNode) bool {
 	return true
 }
 
-// checked takes from expr the arithmetic of ints, which it lets wrap around, and the joining of texts, which it
-// counts against the budget for items.
+// checked guards arithmetic, which expr lets wrap around or reach infinity, and takes over the joining of texts,
+// which expr counts against the budget for items.
 func checked(node *ast.Node, n *ast.BinaryNode, result *types.Type) *types.Type {
-	if at := leftmost(n).Location(); result == types.Int || result == types.String {
-		if *node = callNode(textFunction, n.Left, n.Right); result == types.Int {
-			*node = callNode("$int", n.Left, n.Right, &ast.StringNode{Value: n.Operator})
-		}
-		(*node).SetLocation(at)
+	switch result {
+	case types.String:
+		*node = callNode(textFunction, n.Left, n.Right)
+	case types.Int:
+		*node = callNode("$int", n.Left, n.Right, &ast.StringNode{Value: n.Operator})
+	case types.Float:
+		*node = callNode("$finite", n)
+	default:
+		return result
 	}
+	(*node).SetLocation(leftmost(n).Location())
 	return result
 }
 

@@ -157,3 +157,19 @@ func room(value any, left int) int {
 	}
 	return left
 }
+
+func sum(args ...any) (total any, err error) {
+	total = 0
+	for _, number := range args[0].([]any) {
+		_, whole := total.(int)
+		if _, alsoWhole := number.(int); whole && alsoWhole {
+			total, err = arithmetic(total, number, "+")
+		} else {
+			total, err = finite(toFloat(total) + toFloat(number))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return total, nil
+}

@@ -68,7 +68,7 @@ func (m *machine) newCard(s *syntax.Stmt) (*card, error) {
 			err = fmt.Errorf("the check %s acts on the world, so it can be on no card", name)
 		}
 		if err != nil {
-			return nil, diag.Fail(diag.KindWorker, "%v", err)
+			return nil, refusal("%v", err)
 		}
 	}
 	return c, nil
@@ -151,7 +151,7 @@ func (c *card) accept(given any, changes []workspace.FileChange, diff string) (m
 	}
 	value, err := types.Accept(given, c.stmt.Site.Packet)
 	if err != nil {
-		return nil, diag.Fail(diag.KindWorker, "the packet is not valid: %v", err)
+		return nil, refusal("the packet is not valid: %v", err)
 	}
 	changed := []any{}
 	for _, change := range changes {
@@ -174,7 +174,7 @@ func (c *card) accept(given any, changes []workspace.FileChange, diff string) (m
 		}
 	}
 	if len(reasons) > 0 {
-		return nil, diag.Fail(diag.KindWorker, "%s", strings.Join(reasons, "\n"))
+		return nil, refusal("%s", strings.Join(reasons, "\n"))
 	}
 	return packet, nil
 }

@@ -6,14 +6,14 @@ import (
 
 // files returns the run's snapshots. It is used within a step.
 func (m *machine) files() (*workspace.Snapshots, error) {
-	var err error
 	if m.snapshots == nil {
-		m.snapshots, err = workspace.OpenSnapshots(m.Workspace, m.env.Guard, workspace.SnapshotDir(m.journal.Dir()))
+		opened, err := workspace.OpenSnapshots(m.Workspace, m.env.Guard, workspace.SnapshotDir(m.journal.Dir()))
+		if err != nil {
+			return nil, err
+		}
+		m.snapshots = opened
 	}
-	if err != nil {
-		m.snapshots = nil
-	}
-	return m.snapshots, err
+	return m.snapshots, nil
 }
 
 func (m *machine) takeSnapshot(writes workspace.Globs) (string, error) {

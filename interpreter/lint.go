@@ -63,11 +63,17 @@ func Lint(disk store.Disk, dir string, paths []string) (diag.List, error) {
 	return l.problems.Sorted(), nil
 }
 
-func (l *linter) home(dir string) *lintHome {
+// add has files of the home at dir checked, and returns that home.
+func (l *linter) add(dir string, refs ...check.Ref) *lintHome {
 	if l.homes[dir] == nil {
 		l.homes[dir] = &lintHome{loose: library.Files{}}
 	}
+	l.homes[dir].refs = append(l.homes[dir].refs, refs...)
 	return l.homes[dir]
+}
+
+func isLayerFolder(folder string) bool {
+	return slices.ContainsFunc(primitives.Layers(), func(layer primitives.Layer) bool { return layer.Folder() == folder })
 }
 
 func (l *linter) shown(name string) string {
@@ -95,7 +101,7 @@ func (l *linter) addWorkspace() error {
 	dir := filepath.Join(ws.Root, ws.Config.Home)
 	refs, err := check.Everything(library.Home{Disk: l.disk, Dir: dir})
 	if len(refs) > 0 {
-		l.home(dir).refs = refs
+		l.add(dir, refs...)
 	}
 	return err
 }
@@ -133,9 +139,8 @@ func (l *linter) addFile(file string) error {
 	if !ok {
 		return nil
 	}
-	if slices.ContainsFunc(primitives.Layers(), func(layer primitives.Layer) bool { return layer.Folder() == folder }) {
-		home := l.home(filepath.Dir(dir))
-		home.refs = append(home.refs, check.Ref{Folder: folder, Name: name})
+	if isLayerFolder(folder) {
+		l.add(filepath.Dir(dir), check.Ref{Folder: folder, Name: name})
 		return nil
 	}
 	text, _, err := store.ReadFile(l.disk, file)
@@ -148,11 +153,9 @@ func (l *linter) addFile(file string) error {
 	_, broken := unread.(*diag.Diagnostic)
 	switch {
 	case slices.Contains(library.Folders(), folder) && (kind != "" || broken): // other tools have folders of these names too
-		home := l.home(filepath.Dir(dir))
-		home.refs = append(home.refs, check.Ref{Folder: folder, Name: name})
-	case slices.ContainsFunc(primitives.Layers(), func(layer primitives.Layer) bool { return layer.String() == kind }):
-		home := l.home(dir)
-		home.loose[kind+"s/"+name], home.refs = source, append(home.refs, check.Ref{Folder: kind + "s", Name: name})
+		l.add(filepath.Dir(dir), check.Ref{Folder: folder, Name: name})
+	case isLayerFolder(kind + "s"):
+		l.add(dir, check.Ref{Folder: kind + "s", Name: name}).loose[kind+"s/"+name] = source
 	}
 	return nil
 }

@@ -70,7 +70,7 @@ func (c *card) use(name string, args any) (worker.Reply, error) {
 		c.Progress(fmt.Sprintf("refused %s: %s", name, failure.Message))
 	}
 	if c.refusals++; c.refusals >= maxRefusals {
-		err = diag.Fail(diag.KindWorker, "the %s was refused %d times on one card, last because %s", c.role.Name, maxRefusals, failure.Message)
+		err = refusal("the %s was refused %d times on one card, last because %s", c.role.Name, maxRefusals, failure.Message)
 	}
 	return worker.Reply{Text: failure.Message, Refused: true}, err
 }

@@ -39,10 +39,7 @@ func (e Editor) Update(key string, changes map[string]any) error {
 		if !given || same(c.Type, old[c.Name], value) {
 			continue
 		}
-		if i == e.Schema.Key {
-			return fmt.Errorf("the key of %s cannot change", w.key)
-		}
-		if err := cmp.Or(c.allow(w.key, old[c.Name], value), c.takes(value)); err != nil {
+		if err := cmp.Or(e.permit(w, i, old[c.Name], value), c.takes(value)); err != nil {
 			return err
 		}
 		if w.grid.cell[i] < 0 {
@@ -51,6 +48,15 @@ func (e Editor) Update(key string, changes map[string]any) error {
 		set(e, &w.line, withCell(w.line, w.grid.cell[i], c.encode(value)))
 	}
 	return nil
+}
+
+// permit says why a cell may not go from one value to another, or gives nil.
+func (e Editor) permit(w *row, column int, from, to any) error {
+	c := &e.Schema.Columns[column]
+	if column == e.Schema.Key && !same(c.Type, from, to) {
+		return fmt.Errorf("the key of %s cannot change", w.key)
+	}
+	return c.allow(w.key, from, to)
 }
 
 func same(t *types.Type, a, b any) bool {
@@ -156,10 +162,7 @@ func (e Editor) Archive(key string, archive Editor, extra map[string]any) error 
 		if known := e.Schema.column(header); known >= 0 {
 			c := e.Schema.Columns[known]
 			if value, given := extra[c.Name]; given {
-				if known == e.Schema.Key && !same(c.Type, w.key, value) {
-					return fmt.Errorf("the key of %s cannot change", w.key)
-				}
-				if err := c.allow(w.key, values[c.Name], value); err != nil {
+				if err := e.permit(w, known, values[c.Name], value); err != nil {
 					return err
 				}
 			}
@@ -178,8 +181,9 @@ func (e Editor) Archive(key string, archive Editor, extra map[string]any) error 
 	return nil
 }
 
-// place puts each cell under its header, and returns the headers that the grid lacks for cells that hold something.
-func (e Editor) place(g *grid, cells []namedCell) (texts, missing []string) {
+// place puts each cell under its header. It returns the headers that the grid lacks, and of those the ones that
+// are needed, because their cells hold something.
+func (e Editor) place(g *grid, cells []namedCell) (texts, lacking, needed []string) {
 	texts = make([]string, len(g.header))
 	for _, cell := range cells {
 		at := -1
@@ -193,14 +197,14 @@ func (e Editor) place(g *grid, cells []namedCell) (texts, missing []string) {
 		}
 		if at >= 0 {
 			texts[at] = cmp.Or(cell.text, emptyCell)
-		} else if !isEmpty(cell.text) {
-			missing = append(missing, cell.header)
+		} else if lacking = append(lacking, cell.header); !isEmpty(cell.text) {
+			needed = append(needed, cell.header)
 		}
 	}
 	for i := range texts {
 		texts[i] = cmp.Or(texts[i], emptyCell)
 	}
-	return texts, missing
+	return texts, lacking, needed
 }
 
 // appendRow adds a row to the last grid. If that lacks a column, a live table gains it, while an archive,
@@ -210,17 +214,17 @@ func (e Editor) appendRow(key string, cells []namedCell) {
 		e.startFirstGrid(cells)
 	}
 	g := e.grids[len(e.grids)-1]
-	texts, missing := e.place(g, cells)
-	if len(missing) > 0 {
+	texts, lacking, needed := e.place(g, cells)
+	if len(needed) > 0 {
 		if e.Schema.IsArchive() {
 			e.endLine(g)
-			g = e.startGrid(e.eol, slices.Concat(g.header, e.lacking(g, cells)))
+			g = e.startGrid(e.eol, slices.Concat(g.header, lacking)) // the next row may fill the empty ones
 		} else {
-			for _, header := range missing {
+			for _, header := range needed {
 				e.widen(g, header)
 			}
 		}
-		texts, _ = e.place(g, cells)
+		texts, _, _ = e.place(g, cells)
 	}
 	e.endLine(g)
 	indent := g.head[:len(g.head)-len(strings.TrimLeft(g.head, " \t"))]
@@ -256,17 +260,8 @@ func (e Editor) startFirstGrid(cells []namedCell) {
 	for _, c := range e.Schema.Columns {
 		headers = append(headers, c.Header)
 	}
-	e.startGrid(before, append(headers, e.lacking(e.Schema.newGrid(heading(headers, e.eol)), cells)...))
-}
-
-// lacking returns every header of cells that a grid lacks, those of empty cells too: the next row may fill them.
-func (e Editor) lacking(g *grid, cells []namedCell) []string {
-	filled := slices.Clone(cells)
-	for i := range filled {
-		filled[i].text = "x"
-	}
-	_, missing := e.place(g, filled)
-	return missing
+	_, lacking, _ := e.place(e.Schema.newGrid(heading(headers, e.eol)), cells)
+	e.startGrid(before, append(headers, lacking...))
 }
 
 func (e Editor) startGrid(before string, headers []string) *grid {

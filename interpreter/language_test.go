@@ -40,6 +40,9 @@ func TestExpressions(t *testing.T) {
 		{`let s = repeat("x", 1000000); join(map(1..10000, s))`, "limit: …"},
 		{`let a = 1..1000; let b = map(a, a); len(flatten(map(a, b)))`, "limit: …"},
 
+		{`sort(concat(map(rows, .workId), ["ui", "billing"]))`, "WI-9, WI-12, billing, ui"},
+		{`[replace("aa", "a", "b", 1), replace("aa", "a", "b", 900000000)]`, "ba, bb"},
+
 		// Nothing passes as nil.
 		{`first(filter(rows, false)).title == "x"`, "expr: …first has nothing to give…"},
 		{`find(rows, false).title != "x"`, "expr: …find has nothing to give…"},

@@ -140,8 +140,13 @@ func (s spellings) first(key string) string {
 	return key
 }
 
-// keyOrder returns a text that sorts WI-9 before WI-10.
-func keyOrder(key string) string { return fmt.Sprintf("%20s", types.KeyClass(key)) }
+// keyOrder returns a text that sorts WI-9 before WI-10, and after those the keys that have no number, by name.
+func keyOrder(key string) string {
+	if _, digits := types.SplitKey(key); digits == "" {
+		return types.KeyClass(key)
+	}
+	return fmt.Sprintf("%20s", types.KeyClass(key))
+}
 
 func sameKey(a, b any) bool {
 	if keys, ok := a.([]any); ok {

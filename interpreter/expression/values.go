@@ -97,10 +97,14 @@ func limit(args []any, at int) int {
 
 func replace(args ...any) (any, error) {
 	text, old, replacement := args[0].(string), args[1].(string), args[2].(string)
-	if n := limit(args, 3); n < 0 && strings.Count(text, old)*len(replacement) > maxText || n > maxText/max(len(replacement), 1) {
+	n := strings.Count(text, old)
+	if most := limit(args, 3); most >= 0 {
+		n = min(n, most)
+	}
+	if n*len(replacement) > maxText {
 		return nil, hostError{errTextTooLong()}
 	}
-	return strings.Replace(text, old, replacement, limit(args, 3)), nil
+	return strings.Replace(text, old, replacement, n), nil
 }
 
 func repeat(args ...any) (any, error) {

@@ -55,6 +55,9 @@ func (m *machine) primitive(s *syntax.Stmt) (any, error) {
 // perform does a primitive once. allow, if it is not nil, may refuse it first.
 func (m *machine) perform(args *primitives.Args, target string, allow func() error) (any, error) {
 	if args.Form == primitives.VerifyCheck && m.config.Checks[target].Effect {
+		if m.frame.def.Layer != primitives.Flow {
+			return nil, diag.Fail(diag.KindVerify, "the check %s acts on the world, so only a flow can run it", target)
+		}
 		if err := m.beforeEffect(target); err != nil {
 			return nil, err
 		}

@@ -14,6 +14,7 @@ type Entry struct {
 	Description string `json:"description"`
 	Path        string `json:"path"`
 	Builtin     bool   `json:"builtin"`
+	Inner       bool   `json:"inner"` // a flow that only other flows are meant to hand over to
 }
 
 // A FlowHelp tells how to start a flow.
@@ -30,8 +31,11 @@ type Param struct {
 	Doc     string `json:"doc,omitempty"`
 }
 
+// Offered reports whether the definition is one that a person would start.
+func (e Entry) Offered() bool { return e.Type == primitives.Flow.String() && !e.Inner }
+
 func describe(d *check.Definition) Entry {
-	return Entry{d.Name, d.Layer.String(), d.Signature(), d.File.Summary, d.File.File.Path, d.Builtin()}
+	return Entry{d.Name, d.Layer.String(), d.Signature(), d.File.Summary, d.File.File.Path, d.Builtin(), d.Inner}
 }
 
 // Help describes a flow that loads.

@@ -43,13 +43,19 @@ func (m *machine) newVariables() expression.Variables {
 }
 
 func (m *machine) call(d *check.Definition, args map[string]any) (any, error) {
+	return m.runSteps(d, 0, d.File.Body, args)
+}
+
+// runSteps runs the body of a definition, or one of its sections, with new variables. start is where the section
+// begins in the file, or 0. It returns the value of a RETURN.
+func (m *machine) runSteps(d *check.Definition, start int, steps []*syntax.Stmt, values map[string]any) (any, error) {
 	outer := m.frame
 	defer func() { m.frame = outer }()
 	m.frame = &frame{d, m.newVariables()}
 	m.frame.variables[check.RunVariable] = map[string]any{"id": m.journal.ID()}
-	maps.Copy(m.frame.variables, args)
-	m.reach(0, false)
-	err := m.block(d.File.Body)
+	maps.Copy(m.frame.variables, values)
+	m.reach(start, false)
+	err := m.block(steps)
 	if j, ok := err.(*jump); ok && j.form == primitives.Return {
 		return j.value, nil
 	}
@@ -145,6 +151,10 @@ func (m *machine) statement(s *syntax.Stmt) (any, error) {
 		return nil, cmp.Or(err, diag.Fail(diag.KindFail, "%s", message))
 	case primitives.Delegate:
 		return m.delegate(s)
+	case primitives.Do:
+		return m.doSection(s)
+	case primitives.Takes, primitives.Gives:
+		return nil, nil
 	}
 	if s.Form != primitives.Ask {
 		return m.primitive(s)

@@ -100,14 +100,26 @@ func (m *machine) settle() error {
 	return nil
 }
 
-// atomically runs steps that hold no wait. If they fail, they leave nothing behind but their record.
+// atomically runs the steps of a CALL. If they fail, they leave nothing behind but their record.
+//
+// A procedure may run a check before its first write, and a check ends the transaction. So the steps may end in a
+// later transaction than they began in, and then all that has changed in that transaction is theirs.
 func (m *machine) atomically(do func() error) error {
 	first, traced := m.cursor, m.traced
+	if !m.replaying() {
+		if err := m.begin(); err != nil {
+			return err
+		}
+	}
+	began := m.env
 	var err error
-	if m.replaying() {
+	if began == nil {
 		err = do()
-	} else if err = m.begin(); err == nil {
-		err = m.env.Files.Atomically(do)
+	} else {
+		err = began.Files.Atomically(do)
+	}
+	if err != nil && m.env != nil && m.env != began {
+		m.open() // This drops the overlay, with the changes in it.
 	}
 	if err != nil {
 		m.traced = traced

@@ -44,7 +44,7 @@ var (
 	ForEach = &Form{Verb: "FOR EACH", Layers: Branching, Block: true, Slots: []Slot{
 		{Label: "name", Kind: Variable}, {Word: "IN", Label: "list"},
 	}}
-	Repeat = &Form{Verb: "REPEAT", Layers: Flow, Block: true, Slots: []Slot{
+	Repeat = &Form{Verb: "REPEAT", Layers: Branching, Block: true, Slots: []Slot{
 		{Word: "AT MOST", Label: "n", Want: is(types.Int)}, {Word: "AS", Label: "name", Kind: Variable, Optional: true},
 	}}
 	Break    = &Form{Verb: "BREAK", Layers: anyLayer, Slots: []Slot{{Label: "name", Kind: Variable, Optional: true}}}
@@ -60,6 +60,14 @@ var (
 	Return = &Form{Verb: "RETURN", Layers: anyLayer, Slots: []Slot{{Label: "value", Optional: true}}}
 	Fail   = &Form{Verb: "FAIL", Layers: anyLayer, Slots: []Slot{text("", "message")}}
 
+	// Do runs a section of the same flow. It is not a call, so it has no part in the layer contract.
+	Do = &Form{Verb: "DO", Layers: Flow, Waits: true, Slots: []Slot{
+		text("", "heading"), {Word: "WITH", Label: "record", Optional: true},
+	}}
+	// Takes and Gives open a section's steps, and declare the values that go in and the value that comes back.
+	Takes = &Form{Verb: "TAKES", Layers: Flow, Slots: []Slot{{Label: "{name: type, ...}", Kind: TypeText}}}
+	Gives = &Form{Verb: "GIVES", Layers: Flow, Slots: []Slot{{Label: "type", Kind: TypeText}}}
+
 	Delegate = &Form{Verb: "DELEGATE", Layers: Flow, Waits: true, Slots: []Slot{
 		{Label: "role", Kind: RoleName},
 		{Word: "FOR EACH", Label: "name", Kind: Variable, Optional: true, With: "IN"},
@@ -74,7 +82,7 @@ var (
 		{Word: "BECAUSE", Label: "text", Optional: true, Repeats: true, With: "ENSURE", Want: is(types.String)},
 	}}
 
-	control = []*Form{If, ElseIf, Else, ForEach, Repeat, Break, Continue, Try, Attempt, Catch, Finally, Call, Next, Return, Fail, Delegate}
+	control = []*Form{If, ElseIf, Else, ForEach, Repeat, Break, Continue, Try, Attempt, Catch, Finally, Call, Next, Return, Fail, Do, Takes, Gives, Delegate}
 )
 
 // Tier is the type of a role's tier.

@@ -107,6 +107,7 @@ type Site struct {
 	Options        *types.Type // of an ASK
 	Many           bool
 	Packet         *types.Type // of a DELEGATE, without the observed fields
+	Takes          *types.Type // of a DO: the values that its section takes
 }
 
 // Slot returns the index of the slot that a keyword opens, or -1.

@@ -14,7 +14,7 @@ import (
 var (
 	Verify = &Form{Verb: "VERIFY", Layers: anyLayer, Gate: true, Gives: is(verdict), Do: verifyCondition, Target: noTarget,
 		Slots: []Slot{condition, {Word: "BECAUSE", Label: "text", Optional: true, Lazy: true, Want: is(types.String)}}}
-	VerifyCheck = &Form{Verb: "VERIFY", Layers: Flow, Gate: true, Waits: true, Gives: is(CheckResult), Do: verifyCheck, Target: "CHECK",
+	VerifyCheck = &Form{Verb: "VERIFY", Layers: Procedure | Flow, Gate: true, Waits: true, Gives: is(CheckResult), Do: verifyCheck, Target: "CHECK",
 		Slots: []Slot{text("CHECK", "name"), {Word: "WITH", Label: "record", Optional: true, Want: is(types.Map(types.Unknown))}}}
 
 	verify = []*Form{Verify, VerifyCheck}

@@ -13,7 +13,6 @@ import (
 	"layers/internal/store"
 	"layers/internal/workspace"
 	"layers/interpreter"
-	"layers/primitives"
 )
 
 // A source gives the words that can follow a command's arguments so far. On an error it gives what it has.
@@ -75,7 +74,7 @@ func flowsAndArguments(ctx context.Context, e *interpreter.Engine, args []string
 		return e.Arguments(ctx, args[0], args[1:], typed)
 	}
 	for _, entry := range interpreter.List(e.Program()) {
-		if entry.Type == primitives.Flow.String() {
+		if entry.Offered() {
 			words = append(words, interpreter.Word{Text: entry.Name, About: entry.Description})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -126,24 +127,29 @@ func (c *cli) list() *cobra.Command {
 			}
 			return nil
 		}}
-	command.Flags().BoolVar(&all, "all", false, "also list the procedures and sequences")
+	command.Flags().BoolVar(&all, "all", false, "also list the inner flows, the procedures and the sequences")
 	return command
 }
 
 func describeEntries(entries []interpreter.Entry, all bool) (text string) {
-	for i, entry := range entries {
-		if !all && entry.Type != primitives.Flow.String() {
-			return text + "\n`layers list --all` adds the procedures and sequences that flows call."
+	heading := ""
+	for _, entry := range entries {
+		if !all && !entry.Offered() {
+			continue
 		}
-		if i == 0 || entry.Type != entries[i-1].Type {
-			text += []string{"", "\n"}[min(i, 1)] + entry.Type + "s\n"
+		if entry.Type != heading {
+			heading = entry.Type
+			text += "\n" + heading + "s\n"
 		}
 		if !entry.Builtin {
 			entry.Signature += "  [" + entry.Path + "]"
 		}
 		text += indent(entry.Signature+"\n"+indent(indent(entry.Description))) + "\n"
 	}
-	return text
+	if !all {
+		text += "\n`layers list --all` adds the inner flows, procedures and sequences that these use."
+	}
+	return strings.TrimPrefix(text, "\n")
 }
 
 // program returns the workspace's definitions, or outside one the built-ins.

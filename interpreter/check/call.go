@@ -19,6 +19,7 @@ func (c *checker) invoke(s *syntax.Stmt) *types.Type {
 		callee = nil
 	}
 	if callee != nil {
+		c.checkNoWaitInFinally(s, callee)
 		c.def.Callees[s] = callee
 		c.def.reaches = append(c.def.reaches, callee)
 		if c.indexing() {

@@ -121,6 +121,10 @@ func (c *checker) jump(s *syntax.Stmt) {
 }
 
 func (c *checker) returns(s *syntax.Stmt) {
+	if c.section != nil {
+		c.sectionReturns(s)
+		return
+	}
 	switch want := c.def.Returns; {
 	case len(s.Args) > 0 && want == nil:
 		c.expr(s.Args[0].Expr, nil)

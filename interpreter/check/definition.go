@@ -23,6 +23,7 @@ type Definition struct {
 	Owns     workspace.Globs
 	Subject  string
 	Worktree bool // a run of it has one, unless the person says otherwise
+	Inner    bool // other flows hand over to it, and it is not offered to people
 
 	// What checking its steps finds.
 	Callees map[*syntax.Stmt]*Definition // of each CALL and NEXT
@@ -105,7 +106,7 @@ func requireType(file *syntax.File, want string) {
 
 func (p *Program) readSignature(d *Definition) {
 	source := d.File.Front
-	front := frontMatter(d.File, "params", "returns", "types", "owns", "subject", "judges", "worktree")
+	front := frontMatter(d.File, "params", "returns", "types", "owns", "subject", "judges", "worktree", "inner")
 	requireType(d.File, d.Layer.String())
 	d.types = p.typeReader(d.File, front["types"])
 	d.paramPairs = source.Pairs(front["params"])
@@ -126,7 +127,8 @@ func (p *Program) readSignature(d *Definition) {
 	d.Subject = source.Text(front["subject"])
 	d.judges = source.Texts(front["judges"])
 	d.Worktree = source.Bool(front["worktree"])
-	for _, key := range []string{"subject", "judges", "worktree"} {
+	d.Inner = source.Bool(front["inner"])
+	for _, key := range []string{"subject", "judges", "worktree", "inner"} {
 		if front[key] != nil && d.Layer != primitives.Flow {
 			source.Report(front[key], diag.LayerContract, "only a flow has %s", key)
 		}

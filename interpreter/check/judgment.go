@@ -28,6 +28,8 @@ type judge struct {
 	grown  bool
 	caught int                   // how many CATCH blocks would take a FAIL here
 	handed map[*Definition]words // the arguments that each flow has been handed so far
+	done   map[sectionUse]*sectionWords
+	gives  *slot // takes the value of a RETURN: the result, or what the current section gives back
 }
 
 // A Steer is an IF that a worker's word decides, with nobody asked.
@@ -35,6 +37,19 @@ type Steer struct {
 	In    *Definition
 	If    *syntax.Stmt
 	Roles []string
+}
+
+// A sectionUse is a section, and whether a CATCH would take its FAIL.
+type sectionUse struct {
+	section *syntax.Section
+	caught  bool
+}
+
+// sectionWords is the Words of all that any DO has passed to a section, and of what the section gives back.
+type sectionWords struct {
+	takes  map[string]*slot
+	gives  slot
+	walked bool // in this walk of the flow
 }
 
 type slot struct{ word *expression.Word }
@@ -47,12 +62,17 @@ func checkJudgments(d *Definition) {
 
 func (j *judge) run(args words) *expression.Word {
 	j.slots = map[*syntax.Stmt]*slot{}
+	j.done = map[sectionUse]*sectionWords{}
+	j.gives = &j.result
 	params := map[string]*slot{}
 	for _, param := range j.def.Params.Fields {
 		params[param.Name] = &slot{args[param.Name]}
 	}
 	for j.grown = true; j.grown; {
 		j.grown, j.scope = false, maps.Clone(params)
+		for _, section := range j.done {
+			section.walked = false
+		}
 		j.block(j.def.File.Body)
 	}
 	return j.result.word
@@ -154,15 +174,51 @@ func (j *judge) step(s *syntax.Stmt) *expression.Word {
 		}
 	case primitives.Return:
 		if len(s.Args) > 0 {
-			j.add(&j.result, j.of(s.Args[0].Expr))
+			j.add(j.gives, j.of(s.Args[0].Expr))
 		}
 	case primitives.Call, primitives.Next:
 		return j.invoke(s)
+	case primitives.Do:
+		return j.do(s)
 	}
 	if fallback := s.Arg("DEFAULT"); fallback != nil {
 		return j.of(fallback.Expr)
 	}
 	return nil
+}
+
+// do follows Words into a section and out of it. Each walk of the flow walks a section once, so a Word that a later
+// DO passes in is followed in the next walk.
+func (j *judge) do(s *syntax.Stmt) *expression.Word {
+	use := sectionUse{s.Section, j.caught > 0}
+	section := j.done[use]
+	if section == nil {
+		section = &sectionWords{takes: map[string]*slot{}}
+		j.done[use] = section
+	}
+	var with *expression.Word
+	if arg := s.Arg("WITH"); arg != nil {
+		with = j.of(arg.Expr)
+	}
+	for _, field := range s.Site.Takes.Fields {
+		if section.takes[field.Name] == nil {
+			section.takes[field.Name] = &slot{}
+		}
+		j.add(section.takes[field.Name], with.Field(field.Name))
+	}
+	if section.walked {
+		return section.gives.word
+	}
+	section.walked = true
+
+	outerScope, outerGives := j.scope, j.gives
+	j.scope, j.gives = maps.Clone(section.takes), &section.gives
+	for _, param := range j.def.Params.Fields {
+		j.scope[param.Name] = outerScope[param.Name]
+	}
+	j.block(s.Section.Body)
+	j.scope, j.gives = outerScope, outerGives
+	return section.gives.word
 }
 
 func (j *judge) invoke(s *syntax.Stmt) *expression.Word {

@@ -3,6 +3,7 @@ package check
 // This file is the part of the rule layer-contract that holds a procedure's PRESENT to being its last act.
 
 import (
+	"cmp"
 	"slices"
 
 	"layers/internal/diag"
@@ -36,12 +37,15 @@ func (c *checker) checkLastAct(steps []*syntax.Stmt, follows bool, ways []way) {
 			}
 		case primitives.Return, primitives.Fail, primitives.Break, primitives.Continue:
 			follows = followsJump(s, ways)
-		case primitives.ForEach:
+		case primitives.ForEach, primitives.Repeat:
 			w := way{loop: true, onBreak: follows, onContinue: follows || c.acts(s)}
-			if name := s.Arg(""); name != nil {
+			if name := cmp.Or(s.Arg(""), s.Arg("AS")); name != nil {
 				w.name = name.Text
 			}
 			c.checkLastAct(s.Body, w.onContinue, append(ways, w))
+			if otherwise := s.Part(primitives.Else); otherwise != nil {
+				c.checkLastAct(otherwise.Body, follows, ways)
+			}
 		default:
 			finally := s.Part(primitives.Finally)
 			for _, part := range s.Parts() {

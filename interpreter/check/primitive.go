@@ -45,6 +45,7 @@ func (c *checker) primitive(s *syntax.Stmt) *types.Type {
 			}
 		case slot.Word == "CHECK":
 			c.checkName(arg, c.expr(arg.Expr, slot.Want(&s.Site)))
+			c.checkNoEffect(arg)
 		default:
 			c.expr(arg.Expr, slot.Want(&s.Site))
 		}

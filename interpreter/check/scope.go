@@ -51,6 +51,8 @@ type variable struct {
 type checker struct {
 	*Program
 	def       *Definition
+	section   *sectionSignature // the section whose steps it walks, or nil for the definition's body
+	sections  map[*syntax.Section]*sectionSignature
 	variables map[string]*variable
 	declared  []*variable          // in order, so that a block can drop its own
 	ended     map[string]diag.Span // where each variable of a finished block was declared

@@ -15,8 +15,30 @@ func (p *Program) checkSteps(d *Definition) {
 	if !d.File.HasSteps {
 		return
 	}
-	c := &checker{Program: p, def: d, variables: map[string]*variable{}, ended: map[string]diag.Span{}}
 	d.Callees = map[*syntax.Stmt]*Definition{}
+	c := p.newChecker(d, map[*syntax.Section]*sectionSignature{})
+	leaves := c.block(d.File.Body)
+	for _, section := range d.File.Done { // Some are named only by sections that nothing else runs.
+		c.signatureOf(section)
+	}
+	c.warnUnusedParams()
+	if d.Layer == primitives.Procedure {
+		c.checkLastAct(d.File.Body, false, nil)
+		if contains(d.File.Body, isCheck) {
+			c.checkChecksComeFirst(d.File.Body, false)
+		}
+	}
+	if d.Returns != nil && !leaves && d.File.Parsed() && !c.found(diag.CallDirection) { // a CALL of a flow may be meant as a NEXT
+		c.report(d.File.Front.Span(d.File.Field("returns")), diag.Type, "%s returns %s, but its steps can end with no RETURN", d.Name, d.Returns)
+	}
+	if d.File.Front.Broken {
+		d.problems = nil // with its front matter unread, every parameter would be an unknown name
+	}
+}
+
+// newChecker returns a checker in whose scope are the variables that every step of a definition has.
+func (p *Program) newChecker(d *Definition, sections map[*syntax.Section]*sectionSignature) *checker {
+	c := &checker{Program: p, def: d, variables: map[string]*variable{}, ended: map[string]diag.Span{}, sections: sections}
 	c.define(HomeVariable, types.String)
 	c.define(RunVariable, runType)
 	c.define(VarsVariable, p.config.VarsType)
@@ -28,17 +50,7 @@ func (p *Program) checkSteps(d *Definition) {
 			v.at = d.File.Front.Span(pair.Key)
 		}
 	}
-	leaves := c.block(d.File.Body)
-	c.warnUnusedParams()
-	if d.Layer == primitives.Procedure {
-		c.checkLastAct(d.File.Body, false, nil)
-	}
-	if d.Returns != nil && !leaves && d.File.Parsed() && !c.found(diag.CallDirection) { // a CALL of a flow may be meant as a NEXT
-		c.report(d.File.Front.Span(d.File.Field("returns")), diag.Type, "%s returns %s, but its steps can end with no RETURN", d.Name, d.Returns)
-	}
-	if d.File.Front.Broken {
-		d.problems = nil // with its front matter unread, every parameter would be an unknown name
-	}
+	return c
 }
 
 // block checks steps in a scope of their own, and reports whether they never run on past their end.
@@ -78,6 +90,10 @@ func (c *checker) step(s *syntax.Stmt) (leaves bool) {
 		result = c.invoke(s)
 	case s.Form == primitives.Delegate:
 		result = c.delegate(s)
+	case s.Form == primitives.Do:
+		result, leaves = c.do(s)
+	case s.Form == primitives.Takes || s.Form == primitives.Gives:
+		c.report(s.At, diag.Syntax, "%s belongs at the very start of a section that a DO names", s.Form.Verb)
 	case s.Form.Block || s.Form.Do == nil:
 		c.assign(s, nil)
 		return c.control(s)
@@ -89,7 +105,7 @@ func (c *checker) step(s *syntax.Stmt) (leaves bool) {
 	} else {
 		c.assign(s, func(want *types.Type) *types.Type { return c.fitResult(s, result, want) })
 	}
-	return false
+	return leaves
 }
 
 // skip passes over a statement that did not parse, so that nothing more is said because of it.
@@ -153,6 +169,7 @@ func (c *checker) assign(s *syntax.Stmt, value func(want *types.Type) *types.Typ
 		}
 		v, s.Declares = c.declare(s.Var, t), true
 	default:
+		c.checkOwnVariable(s.Var)
 		value(v.t)
 		c.useVariable(s.Var.At, v)
 	}

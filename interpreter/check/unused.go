@@ -18,7 +18,7 @@ func (c *checker) warnUnreachable(s, leaver *syntax.Stmt) {
 	switch {
 	case leaver.Form == primitives.Repeat && leaver.Part(primitives.Else) == nil:
 		why = "no BREAK ends the %s on line %d, and running out is a failure; add a BREAK, or put this under an ELSE"
-	case leaver.Form.Block:
+	case leaver.Form.Block || leaver.Form == primitives.Do:
 		why = "every way through the %s on line %d ends elsewhere; take it out, or move it up"
 	}
 	c.warn(s.At, diag.Unreachable, "this step is never reached: "+why, leaver.Form.Verb, line)

@@ -39,16 +39,6 @@ type Fact struct {
 	At   string `json:"at"`
 }
 
-// each visits statements, and the parts that carry them on, in the order of the file.
-func each(steps []*syntax.Stmt, visit func(*syntax.Stmt)) {
-	for _, s := range steps {
-		for _, part := range s.Parts() {
-			visit(part)
-			each(part.Body, visit)
-		}
-	}
-}
-
 // written returns an argument on one line, without the quotes of a plain text, and a named text in place of its name.
 func written(d *check.Definition, s *syntax.Stmt, word string) string {
 	arg := s.Arg(word)
@@ -100,7 +90,7 @@ func Flow(flow *check.Definition, config *workspace.Config) *Explanation {
 		}
 		steers = append(steers, d.Steered...)
 		if !isMove(d) || !d.Builtin() { // the built-in's callers say more
-			each(d.File.Body, func(s *syntax.Stmt) { e.take(d, s) })
+			syntax.Walk(d.File.AllSteps(), func(s *syntax.Stmt) { e.take(d, s) })
 		}
 	}
 	roles := map[*syntax.Stmt][]string{} // an IF is met once for each way that leads to it

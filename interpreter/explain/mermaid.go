@@ -92,7 +92,7 @@ func (c *chart) fail(ends []end) {
 }
 
 func shows(steps ...*syntax.Stmt) (shown bool) {
-	each(steps, func(s *syntax.Stmt) {
+	syntax.Walk(steps, func(s *syntax.Stmt) {
 		shown = shown || s.Form.Waits || slices.Contains([]*primitives.Form{primitives.Next, primitives.Return, primitives.Fail, primitives.Break, primitives.Continue}, s.Form)
 	})
 	return shown
@@ -120,6 +120,8 @@ func (c *chart) step(s *syntax.Stmt, ends []end) []end {
 		return c.node(ends, "[%s]:::worker", role)
 	case primitives.VerifyCheck:
 		return c.node(ends, "[[%s]]", "check "+text("CHECK"))
+	case primitives.Do:
+		return c.node(ends, "{{%s}}", s.Section.Title)
 	case primitives.If:
 		return c.choice(s, ends)
 	case primitives.ForEach:
@@ -200,11 +202,21 @@ func (c *chart) try(s *syntax.Stmt, ends []end) []end {
 	return append(after, c.block(catch.Body, failed)...)
 }
 
+// steps draws a flow's body or one of its sections, from a box with its name to its end.
+func (c *chart) steps(name string, steps []*syntax.Stmt) {
+	ends := c.block(steps, c.node(nil, "([%s])", name))
+	if len(ends) > 0 {
+		c.node(ends, "([%s])", "done")
+	}
+}
+
 // Mermaid draws a flow that has been loaded. A slanted box is a question, a plain one a card, and a framed one a check.
+// A box with six sides is a DO, whose section is drawn by itself.
 func Mermaid(flow *check.Definition) string {
 	c := &chart{flow: flow, lines: []string{"flowchart TD"}}
-	if ends := c.block(flow.File.Body, c.node(nil, "([%s])", flow.Name)); len(ends) > 0 {
-		c.node(ends, "([%s])", "done")
+	c.steps(flow.Name, flow.File.Body)
+	for _, section := range flow.File.Done {
+		c.steps(section.Title, section.Body)
 	}
 	return strings.Join(append(c.lines, "  classDef person fill:#fde68a,color:#111", "  classDef worker fill:#bfdbfe,color:#111"), "\n") + "\n"
 }

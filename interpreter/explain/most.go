@@ -55,8 +55,17 @@ func (b bound) String() string {
 
 // A counter bounds the cards of a run.
 type counter struct {
-	origins origins
-	assumes map[string]bool
+	origins  origins
+	assumes  map[string]bool
+	sections map[*syntax.Section]bound
+}
+
+// section counts a section once, however many DOs name it.
+func (c *counter) section(d *check.Definition, section *syntax.Section) bound {
+	if c.sections[section] == nil {
+		c.sections[section] = c.block(d, section.Body)
+	}
+	return c.sections[section]
 }
 
 // most bounds a number, or the length of a list, and gives the defaults that this rests on.
@@ -107,6 +116,8 @@ func (c *counter) block(d *check.Definition, steps []*syntax.Stmt) bound {
 		b := c.block(d, s.Body)
 		if s.Form == primitives.Delegate {
 			b = bound{"": 1}
+		} else if s.Form == primitives.Do {
+			b = c.section(d, s.Section)
 		}
 		if s.Form == primitives.Repeat {
 			b = c.repeated(b, d, s, "AT MOST", "(%s)")
@@ -127,7 +138,7 @@ func (c *counter) block(d *check.Definition, steps []*syntax.Stmt) bound {
 
 // mostCards follows the worst way through the hand-overs. Where those can go round, only their limit ends a run.
 func mostCards(flow *check.Definition, all origins) (string, []string) {
-	c, worstNext, cyclic := &counter{all, map[string]bool{}}, bound{}, false
+	c, worstNext, cyclic := &counter{all, map[string]bool{}, map[*syntax.Section]bound{}}, bound{}, false
 	done := map[*check.Definition]bound{}
 	var from func(*check.Definition) bound
 	from = func(d *check.Definition) bound {
@@ -137,7 +148,7 @@ func mostCards(flow *check.Definition, all origins) (string, []string) {
 		}
 		done[d] = nil
 		after := bound{}
-		each(d.File.Body, func(s *syntax.Stmt) {
+		syntax.Walk(d.File.AllSteps(), func(s *syntax.Stmt) {
 			if next := d.Callees[s]; s.Form == primitives.Next {
 				after = after.or(from(next))
 				worstNext = worstNext.or(c.block(next, next.File.Body))

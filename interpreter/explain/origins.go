@@ -44,11 +44,16 @@ func originsOf(flow *check.Definition) origins {
 	}
 	pass(nil, flow, nil)
 	for _, d := range flow.Reachable() {
-		each(d.File.Body, func(s *syntax.Stmt) {
+		syntax.Walk(d.File.AllSteps(), func(s *syntax.Stmt) {
 			if s.Form == primitives.Assign {
 				give(d, s.Var.Text, origin{variable: variable{in: d}, expr: s.Args[0].Expr})
 			} else if s.Var.Text != "" {
 				give(d, s.Var.Text, origin{variable: variable{d, s.Var.Text}})
+			}
+			if s.Form == primitives.Do {
+				for _, field := range s.Site.Takes.Fields {
+					give(d, field.Name, origin{variable: variable{d, field.Name}})
+				}
 			}
 			for _, arg := range s.Args {
 				if kind := s.Form.Slots[arg.Slot].Kind; kind == primitives.Variable {

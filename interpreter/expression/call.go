@@ -160,6 +160,7 @@ func namedText(c *call) *types.Type {
 	outer := c.Expr
 	c.texts = append(c.texts, heading)
 	var parts []ast.Node
+	pieces, hasOptional := map[ast.Node]string{}, false
 	for s := (scanner{text: c.File.Text[:at.End], at: at.Start}); s.at < at.End; {
 		piece, _, found := strings.Cut(s.text[s.at:], "{{")
 		s.at += len(piece) + len("{{")
@@ -167,24 +168,40 @@ func namedText(c *call) *types.Type {
 		if escaped, ok := strings.CutSuffix(piece, `\`); ok && found {
 			piece, found = escaped+"{{", false
 		}
-		parts = append(parts, &ast.StringNode{Value: piece})
+		written := &ast.StringNode{Value: piece}
+		parts = append(parts, written)
+		pieces[written] = piece
 		if !found {
 			continue
 		}
+		opening := diag.Span{Start: s.at - len("{{"), End: s.at}
+		isOptional := strings.HasPrefix(s.text[s.at:], optionalMark)
+		if isOptional {
+			hasOptional = true
+			s.at += len(optionalMark)
+		}
 		start := s.at
 		if !s.code(true) {
-			c.fail(diag.Span{Start: start - len("{{"), End: start}, diag.Syntax, "%s", openHole)
+			c.fail(opening, diag.Syntax, "%s", openHole)
 			break
 		}
 		c.Expr = Parse(c.File, diag.Span{Start: start, End: s.at}, c.problems)
 		if c.tree != nil {
 			c.of(&c.tree)
-			parts = append(parts, c.tree)
+			hole := c.tree
+			if isOptional {
+				hole = callNode(optionalFunction, hole)
+			}
+			parts = append(parts, hole)
 		}
 		s.at += len("}}")
 	}
 	c.Expr, c.texts = outer, c.texts[:len(c.texts)-1]
-	ast.Patch(c.node, callNode(textFunction, parts...))
+	if hasOptional {
+		ast.Patch(c.node, byParagraph(parts, pieces))
+	} else {
+		ast.Patch(c.node, callNode(textFunction, parts...))
+	}
 	return types.String
 }
 

@@ -113,6 +113,15 @@ func (e *Expr) IsText() bool {
 	return (plain || name == textFunction) && len(source) > 1 && IsQuote(source[0])
 }
 
+// Literal returns the text of an expression that is one string with no holes.
+func (e *Expr) Literal() (text string, isLiteral bool) {
+	node, isLiteral := e.tree.(*ast.StringNode)
+	if !isLiteral {
+		return "", false
+	}
+	return node.Value, true
+}
+
 // Quote makes an expression that is a bare name mean that word.
 func (e *Expr) Quote() { ast.Patch(&e.tree, &ast.StringNode{Value: e.Name()}) }
 

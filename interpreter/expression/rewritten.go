@@ -16,7 +16,10 @@ import (
 // rewritten holds the functions that nobody writes: the typing pass and lowering put them into the tree.
 func rewritten() map[string]function {
 	return map[string]function{
-		textFunction: {usage: "...", check: checkHoles, run: bounded(fill)},
+		textFunction:       {usage: "...", check: checkHoles, run: bounded(fill)},
+		optionalFunction:   {run: bounded(pure(optional))},
+		paragraphFunction:  {run: bounded(paragraph)},
+		paragraphsFunction: {run: bounded(joinParagraphs)},
 		"$state": {run: hosted(func(h Host, args []any) (any, error) {
 			return h.State(args[0].(string), args[1].(*types.Field))
 		})},

@@ -32,6 +32,14 @@ func (w *Word) own() *Word {
 	return &Word{Roles: w.Roles}
 }
 
+// Field returns the Word of one field of a record.
+func (w *Word) Field(name string) *Word {
+	if w == nil {
+		return nil
+	}
+	return w.own().And(w.Fields[name])
+}
+
 // Flat spreads the Word of each field over the whole value, as for something that is computed from all of it.
 func (w *Word) Flat() *Word {
 	all := w.own()
@@ -95,7 +103,7 @@ func word(node ast.Node, variable func(string) *Word) *Word {
 	case *ast.MemberNode:
 		owner := of(n.Node)
 		if name, ok := n.Property.(*ast.StringNode); ok && owner != nil {
-			return owner.own().And(owner.Fields[name.Value])
+			return owner.Field(name.Value)
 		}
 		return owner.And(of(n.Property).Flat())
 	case *ast.SliceNode:

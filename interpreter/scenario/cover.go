@@ -89,6 +89,10 @@ func (s *Suite) coverage(reached map[interpreter.Branch]bool) *Coverage {
 			}
 		}
 		walk(d.File.Body, count(interpreter.Branch{Path: file.Path}, true, "never run: the "+d.Layer.String()+" "+d.Name))
+		ran := reached[interpreter.Branch{Path: file.Path}]
+		for _, section := range d.File.Done {
+			walk(section.Body, count(interpreter.Branch{Path: file.Path, At: section.Heading.Start}, ran, "never run: the section "+section.Title))
+		}
 	}
 	return c
 }

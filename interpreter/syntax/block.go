@@ -64,6 +64,7 @@ func (p *parser) step(steps []*Stmt, aligned int) []*Stmt {
 		p.report(s.At, "there are no steps under this %s", s.Form.Verb)
 	}
 	steps = p.attach(steps, s)
+	p.noteDo(s)
 	if end != plain {
 		if body := p.block(indent); opens || end == colon {
 			s.Body = body

@@ -21,6 +21,7 @@ type parser struct {
 	tokens   []token  // of the current statement
 	open     []token  // its brackets that are still open
 	spare    []clause // room for the next statement's
+	dos      []*Stmt  // every DO so far
 	depth    int      // of blocks
 	astray   int      // the indent of the last line that did not line up
 }

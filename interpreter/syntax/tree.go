@@ -22,7 +22,8 @@ type File struct {
 	Front    *yml.Source
 	Fields   []yml.Pair // of the front matter
 	Body     []*Stmt
-	HasSteps bool // it has a `layers` block
+	Done     []*Section // the sections that a DO names
+	HasSteps bool       // it has a `layers` block
 	Problems diag.List
 }
 
@@ -41,7 +42,8 @@ type Stmt struct {
 	VarType Name
 	Args    []Arg // in the order in which they are written
 	Body    []*Stmt
-	Then    []*Stmt // the ELSE IF, ELSE, CATCH and FINALLY that carry it on
+	Then    []*Stmt  // the ELSE IF, ELSE, CATCH and FINALLY that carry it on
+	Section *Section // of a DO
 
 	// What the checker finds.
 	Site     primitives.Site
@@ -128,21 +130,23 @@ func Parse(source *diag.File) *File {
 	f.Front = f.FrontMatter(&f.Problems)
 	f.Fields = f.Front.Pairs(f.Front.Root)
 	p := &parser{file: source, problems: &f.Problems}
+	var blocks []fencedSteps
 	for _, fence := range f.Fences {
 		switch at := (diag.Span{Start: fence.Whole.Start, End: fence.Whole.Start}); {
 		case diag.Slip(fence.Tag, []string{"layers"}) == "":
 			continue
 		case fence.Tag != "layers":
 			p.report(at, "this block is tagged %q, so its steps would never run; tag it layers", fence.Tag)
-			f.Body = append(f.Body, p.fence(fence.Body)...)
+			blocks = append(blocks, fencedSteps{fence.Whole.Start, p.fence(fence.Body)})
 		case fence.Quoted:
 			p.report(at, "a layers block cannot stand in a block quote")
 		case fence.Whole.Start == f.Unclosed:
 			p.report(at, "this block is never closed; end it with a line of ```")
 		default:
-			f.Body = append(f.Body, p.fence(fence.Body)...)
+			blocks = append(blocks, fencedSteps{fence.Whole.Start, p.fence(fence.Body)})
 		}
 		f.HasSteps = true
 	}
+	p.placeSteps(f, blocks)
 	return f
 }

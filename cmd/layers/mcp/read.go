@@ -10,7 +10,6 @@ import (
 	"layers/internal/table"
 	"layers/interpreter"
 	"layers/library"
-	"layers/primitives"
 )
 
 type listArgs struct {
@@ -24,7 +23,7 @@ func (c *call) list(_ context.Context, in listArgs) (any, error) {
 	}
 	flows, tables := map[string]string{}, []string{}
 	for _, entry := range interpreter.List(program) {
-		if entry.Type == primitives.Flow.String() {
+		if entry.Offered() {
 			flows[entry.Signature] = entry.Description
 		}
 	}

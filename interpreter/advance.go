@@ -105,6 +105,7 @@ func (r *run) load() (err error) {
 	if r.config, err = workspace.ReadConfig(header.Config); err != nil {
 		return err
 	}
+	r.config = r.config.WithPatterns(patternsOf(header))
 	args, err := header.Args.Decode()
 	if err != nil {
 		return err

@@ -66,7 +66,7 @@ func (c *card) evaluate() error {
 		c.reads = types.Texts(values["READS"])
 	}
 	for _, name := range c.checks {
-		check, err := c.findCheck(name)
+		check, err := findCheck(c.run.config, name)
 		if err == nil && check.Effect {
 			err = fmt.Errorf("the check %s acts on the world, so it can be on no card", name)
 		}

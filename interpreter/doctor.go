@@ -77,7 +77,7 @@ func (e *Engine) Doctor(ctx context.Context, runChecks bool) []Finding {
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.config.Checks)) {
 		if check := d.config.Checks[name]; boxed || check.Effect {
-			d.check("check "+name, check, runChecks && !check.Effect)
+			d.check(name, check, runChecks && !check.Effect)
 		}
 	}
 	d.workers()
@@ -107,7 +107,7 @@ func (d *doctor) configuration() {
 
 // probe runs a command as a check would be run, and returns what it printed if it fails.
 func (d *doctor) probe(check workspace.Check, args []string) error {
-	box, err := d.checkBox(d.Workspace, d.keys, check)
+	box, err := d.newCheckSite(d.Workspace, d.keys, check).newBox()
 	if err != nil {
 		return err
 	}
@@ -141,30 +141,60 @@ func (d *doctor) sandbox() bool {
 	return d.say(part, strings.TrimSpace(settings.Kind+" "+settings.Image)+", and it refused a write that it should", err, fix)
 }
 
-// reportSigns has, for each kind of report, what a command usually holds if it asks a runner for one, and an example.
-var reportSigns = map[string][2]string{
-	workspace.GoReport:    {"json", "go test -json ./..."},
-	workspace.JUnitReport: {"LAYERS_REPORT", `pytest --junitxml="$LAYERS_REPORT"`},
-	workspace.TAPReport:   {"tap", "node --test --test-reporter=tap"},
+func (d *doctor) check(name string, check workspace.Check, run bool) {
+	part := "check " + name
+	for _, each := range check.Parts {
+		if err := d.probe(check, runner.Finder(each)); err != nil {
+			d.say(part, "", err, "Install it, or fix the check's `run`.")
+			return
+		}
+	}
+	if run {
+		d.tryCheck(name, check)
+		return
+	}
+	for _, each := range check.Parts {
+		if example := runner.MissingReport(d.Workspace.Root, each); example != "" {
+			d.warn(part, "its command does not seem to ask for a %s report, as `%s` does.\nTry it with `layers doctor --checks`.", each.Report, example)
+			return
+		}
+	}
+	d.say(part, "its program is found", nil)
 }
 
-func (d *doctor) check(part string, check workspace.Check, run bool) {
-	signs := reportSigns[check.Report]
-	if err := d.probe(check, runner.Finder(check.Run)); err != nil {
-		d.say(part, "", err, "Install it, or mend the check's `run`.")
-	} else if run {
-		result, err := d.runCheck(d.ctx, d.Workspace, d.keys, check, nil)
-		if err == nil && !result.Ran {
-			err = fmt.Errorf("%.2000s", result.Detail)
-		}
-		if d.say(part, "", err, "Mend the check's `run`, `report` or `timeout`.") {
-			d.say(part, "it ran: "+result.Summary(), nil)
-		}
-	} else if !strings.Contains(check.Run, signs[0]) {
-		d.warn(part, "its command does not seem to ask for a %s report, as `%s` does.\nTry it with `layers doctor --checks`.", check.Report, signs[1])
-	} else {
-		d.say(part, "its program is found", nil)
+// tryCheck runs a check. The tests are judged as the baseline of a method would judge them.
+func (d *doctor) tryCheck(name string, check workspace.Check) {
+	part, site := "check "+name, d.newCheckSite(d.Workspace, d.keys, check)
+	result, err := site.run(d.ctx, nil, nil)
+	if err == nil && !result.Ran {
+		err = fmt.Errorf("%.2000s", result.Detail)
 	}
+	if err == nil && (name == workspace.TestCheck || check.Report != runner.NoReport) {
+		result.Doubts, err = site.diagnose(d.ctx, result, d.hasTestFiles)
+	}
+	if !d.say(part, "", err, "Fix the check's `run`, `report` or `timeout`.") {
+		return
+	}
+	message := "it ran: " + result.Summary()
+	const most = 10
+	for _, doubt := range result.Doubts[:min(len(result.Doubts), most)] {
+		message += "\n" + doubt.What + "\n" + doubt.Why
+	}
+	switch {
+	case len(result.Doubts) > 0 && !result.Pass():
+		d.say(part, "", errors.New(message))
+	case len(result.Doubts) > 0:
+		d.warn(part, "%s", message)
+	case !result.Pass():
+		d.warn(part, "%s\nWhat fails before the work begins is excused, and guards nothing.\n%.1000s", message, result.Detail)
+	default:
+		d.say(part, message, nil)
+	}
+}
+
+func (d *doctor) hasTestFiles() bool {
+	names, err := projectFiles(d.Workspace)
+	return err != nil || slices.ContainsFunc(names, d.config.TestFiles().Match)
 }
 
 func (d *doctor) workers() {

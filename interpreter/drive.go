@@ -17,6 +17,7 @@ const maxRetries = 20
 func (m *machine) drive() (*Outcome, error) {
 	j := m.journal
 	defer j.Release()
+	defer func(dir string) { _ = store.RemoveAll(dir) }(m.pastDir()) // The next check on a checkpoint writes over what is left.
 	ctx, stop := untilCancelled(m.ctx, j)
 	defer stop()
 	m.ctx = ctx

@@ -83,6 +83,9 @@ func (m *machine) perform(args *primitives.Args, target string, allow func() err
 		}
 		return result, err
 	})
+	if fields, isResult := result.(map[string]any); isResult && args.Form == primitives.VerifyCheck && fields["partial"] == nil {
+		result = primitives.Completed(fields)
+	}
 	if m.noteState(args, err); args.Form.Waits && !stops(err) {
 		err = cmp.Or(m.settle(), err)
 	}

@@ -53,12 +53,13 @@ func (e *Engine) prepare(ctx context.Context, name string, typed []string, dry b
 	if err := lock(ctx); err != nil {
 		return nil, nil, err
 	}
-	m = e.newMachine(ctx, &run{program: program, today: program, config: e.Workspace.Config, flow: flow, args: args, dry: dry})
+	patterns := e.Workspace.Config.DefaultPatterns(e.Workspace.Root)
+	m = e.newMachine(ctx, &run{program: program, today: program, config: e.Workspace.Config.WithPatterns(patterns), flow: flow, args: args, dry: dry})
 	m.open()
 	m.respell(flow, args)
 	header := store.Header{
 		Flow: name, Started: e.Now().UnixMilli(), Config: e.Workspace.Config.Text, Definitions: program.Loaded().Texts(),
-		Standing: entering(store.Standing{Status: store.Running}, flow, args),
+		Standing: entering(store.Standing{Status: store.Running}, flow, args), Patterns: patterns,
 	}
 	_, header.Zone = e.Now().Zone()
 	if header.Args, err = store.Encode(args); err != nil {

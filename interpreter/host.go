@@ -59,13 +59,6 @@ func (m *machine) noteState(args *primitives.Args, err error) {
 
 func (m *machine) Config() *workspace.Config { return m.config }
 
-func (m *machine) Diff() (any, error) {
-	return m.once("diff", "", func() (any, error) {
-		_, diff, err := m.changesSince(m.base, nil, m.isPacket)
-		return diff, err
-	})
-}
-
 func (m *machine) ProjectFiles(globs workspace.Globs) (any, error) {
 	return m.once("files", diag.Brief(strings.Join(globs, " ")), func() (any, error) {
 		files, err := m.files()

@@ -24,7 +24,7 @@ func (e *Engine) Reload(ctx context.Context, ref string) (*Outcome, error) {
 
 // reloaded returns a run as it would start today.
 func (e *Engine) reloaded(j *store.Journal) (*run, error) {
-	r := &run{journal: j, program: e.Program(), config: e.Workspace.Config, reload: new(j.Header)}
+	r := &run{journal: j, program: e.Program(), config: e.Workspace.Config.WithPatterns(patternsOf(j.Header)), reload: new(j.Header)}
 	old, err := workspace.ReadConfig(j.Header.Config)
 	if err != nil {
 		return nil, err

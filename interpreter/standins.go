@@ -5,12 +5,13 @@ import (
 	"layers/internal/worker"
 	"layers/internal/workspace"
 	"layers/interpreter/syntax"
+	"layers/primitives"
 )
 
 // StandIns take the place of all that a run would start or call, and are told where it goes.
 type StandIns struct {
 	Worker  worker.Worker
-	Check   func(name string, check workspace.Check, env []string) (*runner.Result, error)
+	Check   func(primitives.CheckRequest, workspace.Check) (*runner.Result, error)
 	Reached func(Branch)
 }
 

@@ -42,7 +42,7 @@ func (c *card) tools() []tool {
 		{"patch", []string{"diff"}, c.patch, true, "Apply a unified diff, with --- and +++ lines. Hunks are found by their text, not their line numbers."},
 		{"move", []string{"source", "dest"}, c.move, true, "Move a file."},
 		{"remove", []string{"path"}, c.remove, true, "Take a file away."},
-		{"check", []string{"name"}, c.check, false, "Run one of the card's checks."},
+		{"check", []string{"name", "test"}, c.check, false, "Run one of the card's checks. Name a test to run only that, which is quicker."},
 	}, func(t tool) bool { return t.writes && len(c.writes) == 0 || t.name == "check" && len(c.checks) == 0 })
 }
 
@@ -64,6 +64,8 @@ func (t tool) argsType() *types.Type {
 		field := types.Field{Name: name, Type: types.String}
 		if name == "page" {
 			field.Type, field.Default, field.Doc = types.Int, 1, "Of a long reply, from 1."
+		} else if name == "test" {
+			field.Default, field.Doc = "", "A test, or a group of tests, as the card names them."
 		}
 		record.Fields = append(record.Fields, field)
 	}
@@ -156,9 +158,20 @@ func (c *card) check(args toolArgs) (any, error) {
 	if !slices.Contains(c.checks, name) {
 		return c.once(primitives.Verify.Verb, name, func() (any, error) { return nil, refusal("the check %q is not on this card", name) })
 	}
-	result, err := c.perform(primitives.VerifyCheck.With(name), name, nil)
+	var focus any
+	if test := args.text("test"); test != "" {
+		focus = map[string]any{"tests": []any{test}, "always": true}
+	}
+	const reuse = false // It runs, and the gate may then reuse its result.
+	result, err := c.perform(primitives.VerifyCheck.With(name, nil, focus, reuse), name, nil)
 	if pass, detail := primitives.Verdict(result); !pass {
 		return "the check failed:\n" + runner.Clipped(detail, c.job.Page), err
+	}
+	if fields, _ := result.(map[string]any); focus != nil && fields["report"] != runner.NoReport {
+		tests, _ := fields["tests"].([]any)
+		if runner.Named(primitives.TestsOf(tests), args.text("test")) == nil {
+			return "the check passed, but it has no test of that name", err
+		}
 	}
 	return "the check passed", err
 }

@@ -79,6 +79,12 @@ func (m *machine) openWorktree() error {
 			return nil, nil
 		}
 		earlier, err := m.Workspace.OpenWorktree(tree)
+		if err == nil {
+			err = m.Workspace.FillSubmodules(tree)
+		}
+		if _, hasSetup := m.config.Checks[workspace.SetupCheck]; err == nil && !hasSetup {
+			err = m.borrowDependencies()
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -101,6 +107,16 @@ func (m *machine) openWorktree() error {
 		return diag.Fail(diag.KindVerify, "the check %s, which prepares the worktree, failed:\n%s", workspace.SetupCheck, detail)
 	}
 	return err
+}
+
+// borrowDependencies gives the run's worktree what it still lacks of the checkout's. It comes after the check setup, if
+// there is one, so that what that check installs is the worktree's own.
+func (m *machine) borrowDependencies() error {
+	tree := m.journal.Header.Worktree
+	if tree == nil {
+		return nil
+	}
+	return m.Workspace.Furnish(tree)
 }
 
 // closeWorktree leaves the work of a run that has ended on its branch. It reports whether there was a worktree left to close.

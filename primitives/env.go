@@ -29,8 +29,8 @@ type Library interface {
 type World interface {
 	// Ask returns the person's answer, or the question itself as an error if the run must wait for it.
 	Ask(question *store.Wait) (any, error)
-	// Check runs a check, with extra environment variables.
-	Check(name string, env []string) (*runner.Result, error)
+	// Check runs a check.
+	Check(request CheckRequest) (*runner.Result, error)
 }
 
 // An Env is one transaction, as the primitives see it.

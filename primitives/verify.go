@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"layers/internal/checks"
 	"layers/internal/diag"
-	"layers/internal/runner"
 	"layers/internal/types"
 )
 
@@ -15,7 +15,14 @@ var (
 	Verify = &Form{Verb: "VERIFY", Layers: anyLayer, Gate: true, Gives: is(verdict), Do: verifyCondition, Target: noTarget,
 		Slots: []Slot{condition, {Word: "BECAUSE", Label: "text", Optional: true, Lazy: true, Want: is(types.String)}}}
 	VerifyCheck = &Form{Verb: "VERIFY", Layers: Procedure | Flow, Gate: true, Waits: true, Gives: is(CheckResult), Do: verifyCheck, Target: "CHECK",
-		Slots: []Slot{text("CHECK", "name"), {Word: "WITH", Label: "record", Optional: true, Want: is(types.Map(types.Unknown))}}}
+		Slots: []Slot{
+			text("CHECK", "name"),
+			{Word: "WITH", Label: "record", Optional: true, Want: is(types.Map(types.Unknown))},
+			{Word: "FOCUS", Label: "record", Optional: true, Want: is(focus)},
+			{Word: "REUSE", Label: "condition", Optional: true, Want: is(types.Bool)},
+			{Word: "CHECKPOINT", Label: "id", Optional: true, Want: is(types.String)},
+			{Word: "DIAGNOSE", Kind: Flag, Optional: true},
+		}}
 
 	verify = []*Form{Verify, VerifyCheck}
 )
@@ -24,17 +31,28 @@ var verdict = &types.Type{Kind: types.KindRecord, Name: "verdict", Fields: []typ
 	{Name: "pass", Type: types.Bool}, {Name: "detail", Type: types.String},
 }}
 
-// CheckResult is what VERIFY CHECK gives. Definitions know it by its name.
-var CheckResult = &types.Type{Kind: types.KindRecord, Name: "check_result", Fields: []types.Field{
-	{Name: "pass", Type: types.Bool}, {Name: "ran", Type: types.Bool}, {Name: "built", Type: types.Bool},
-	{Name: "code", Type: types.Int}, {Name: "report", Type: types.Choice("none", "go-json", "junit", "tap")},
-	{Name: "detail", Type: types.String}, {Name: "stdout", Type: types.String},
-	{Name: "tests", Type: types.List(types.Record(
-		types.Field{Name: "suite", Type: types.String}, types.Field{Name: "name", Type: types.String},
-		types.Field{Name: "status", Type: types.Choice(string(runner.Pass), string(runner.Fail), string(runner.Skip))},
-		types.Field{Name: "message", Type: types.String}))},
-	{Name: "broken", Type: types.Strings},
-}}
+// focus is the type of FOCUS.
+var focus = types.Record(
+	types.Field{Name: "tests", Type: types.Strings, Default: []any{}},
+	types.Field{Name: "files", Type: types.Strings, Default: []any{}},
+	types.Field{Name: "always", Type: types.Bool, Default: false},
+	types.Field{Name: "whole", Type: types.Bool, Default: false})
+
+// A CheckRequest is a VERIFY CHECK with its clauses evaluated.
+type CheckRequest struct {
+	Name       string
+	Env        []string      // more variables
+	Focus      *checks.Focus // nil for the whole check
+	Remember   bool          // a later check may reuse the result
+	Reuse      bool          // an earlier result on the same files will do
+	Checkpoint string        // the files to run it on, or "" for the present ones
+	Diagnose   bool
+}
+
+// IsPlain reports whether the request has no clause but WITH.
+func (r CheckRequest) IsPlain() bool {
+	return r.Focus == nil && !r.Remember && r.Checkpoint == "" && !r.Diagnose
+}
 
 // Verdict returns whether the result of a VERIFY passed, and if not, why.
 func Verdict(result any) (pass bool, detail string) {
@@ -80,16 +98,16 @@ func verifyCheck(e *Env, a *Args) (any, error) {
 		}
 		env = append(env, name+"="+value)
 	}
-	r, err := e.World.Check(a.text("CHECK"), env)
+	request := CheckRequest{
+		Name: a.text("CHECK"), Env: env, Remember: a.value("REUSE") != nil, Reuse: a.value("REUSE") == true,
+		Checkpoint: a.text("CHECKPOINT"), Diagnose: a.value("DIAGNOSE") != nil,
+	}
+	if fields := a.record("FOCUS"); fields != nil && fields["whole"] != true {
+		request.Focus = &checks.Focus{Tests: types.Texts(fields["tests"]), Files: types.Texts(fields["files"]), Always: fields["always"] == true}
+	}
+	result, err := e.World.Check(request)
 	if err != nil {
 		return nil, err
 	}
-	tests := make([]any, len(r.Tests))
-	for i, t := range r.Tests {
-		tests[i] = map[string]any{"suite": t.Suite, "name": t.Name, "status": string(t.Status), "message": t.Message}
-	}
-	return map[string]any{
-		"pass": r.Pass(), "ran": r.Ran, "built": r.Built, "code": r.Code, "report": r.Report,
-		"detail": r.Detail, "stdout": r.Stdout, "tests": tests, "broken": types.ListOf(r.Broken),
-	}, nil
+	return CheckValue(result), nil
 }

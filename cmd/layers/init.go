@@ -38,7 +38,7 @@ func (c *cli) init() *cobra.Command {
 	flags.StringVar(&o.Example, "example", "", "fill an empty folder with the example `NAME`: "+strings.Join(examples.Names(), ", "))
 	flags.StringVar(&o.Home, "home", "", "keep the records in `DIR`, and adopt those that are there")
 	flags.StringVar(&o.Test, "test", "", "run the tests with `CMD`")
-	flags.StringVar(&o.Report, "report", "", "the `KIND` of report that --test gives: go-json, junit, tap or none")
+	flags.StringVar(&o.Report, "report", "", "the `KIND` of report that --test gives: go-json, junit, tap, jest-json, cargo, unittest or none")
 	flags.StringVar(&o.Lint, "lint", "", "lint with `CMD`")
 	flags.StringVar(&o.Mode, "mode", "", "the `MODE`: hand (the cards are yours), assistant (your editor's does them, over MCP) or pipeline (a model does)")
 	flags.StringVar(&o.Worker, "worker", "", "a pipeline with this `KIND` of worker: claude, codex or openai")

@@ -72,7 +72,7 @@ func run() int {
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print one JSON value")
 	cobra.EnableCommandSorting = false
 	root.AddCommand(c.init(), c.doctor(), c.list(), c.exec(), aboutRun(c.answer()), aboutRun(c.submit()), aboutRun(c.resume()), aboutRun(c.cancel()),
-		c.status(), aboutRun(c.show()), c.table(), c.lint(), c.test(), c.explain(), c.eject(), c.serve(), c.lsp(), c.mcp())
+		c.check(), c.status(), aboutRun(c.show()), c.table(), c.lint(), c.test(), c.explain(), c.eject(), c.serve(), c.lsp(), c.mcp())
 
 	root.SetFlagErrorFunc(plainFlagError)
 	c.complete(root)

@@ -2,10 +2,8 @@ package runner
 
 import (
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
-
-	"layers/internal/workspace"
 )
 
 // A Status is how one test ended.
@@ -23,35 +21,36 @@ type Test struct {
 	Suite, Name string
 	Status      Status
 	Message     string
+	Place       string  // its file, or for Go its folder, relative to the root; "" if the runner does not say
+	Seconds     float64 // 0 for a subtest, whose time is in its parent's
 }
-
-// Is reports whether a name, as people write it for the test's runner, means this test. That is any end of its path:
-// test_x, TestK::test_x, tests/test_a.py::TestK::test_x or group > name. With no [parameters] it means every case.
-func (t Test) Is(wanted string) bool {
-	if file, rest, found := strings.Cut(wanted, ".py::"); found {
-		wanted = strings.ReplaceAll(file, "/", "::") + "::" + rest
-	}
-	path := spelling.Replace("::" + strings.ReplaceAll(t.Suite, ".", "::") + "::" + t.Name + "[")
-	ends := func(name string) bool { return strings.Contains(path, spelling.Replace("::"+name+"[")) }
-	name, parameters, found := strings.Cut(wanted, "[")
-	return ends(wanted) || found && ends(name+"["+asPython.Replace(strconv.QuoteToASCII(parameters)))
-}
-
-// asPython turns a quoted text into the ASCII in which pytest writes parameters.
-var asPython = strings.NewReplacer(`\\`, `\\`, `\"`, `"`, `"`, "", `\u00`, `\x`)
-
-var spelling = strings.NewReplacer(suiteSeparator, "::", " ", "_") // Go writes a subtest's spaces so
 
 // A Result is what a check showed.
 type Result struct {
-	Ran    bool // the command started, ended in time and left a readable report
-	Built  bool // every suite compiled and loaded
-	Code   int
-	Report string
-	Detail string // what went wrong, for a person or a worker to read
-	Stdout string
-	Tests  []Test
-	Broken []string // suites that may hide tests: they did not build, or stopped early
+	Ran      bool // the command started, ended in time and left a readable report
+	Built    bool // every suite compiled and loaded
+	TimedOut bool
+	Code     int
+	Report   string
+	Detail   string // what went wrong, for a person or a worker to read
+	Stdout   string
+	Tests    []Test
+	Broken   []string // suites that may hide tests: they did not build, or stopped early
+
+	Partial bool     // only a selection of the tests ran
+	Running []Test   // if it timed out, the tests that are known to have been running
+	Hung    []string // the wanted tests that timed out, by the names under which they were wanted
+	Seconds float64
+	Reused  bool    // it is the result of an earlier run on the same files
+	Doubts  []Doubt // why it may be no good baseline
+
+	crashed map[string][]string // by suite, the tests that need not run again to get past its crash
+}
+
+// A Doubt is a reason not to rely on a check.
+type Doubt struct {
+	What string // one line, which stays the same as long as the trouble does
+	Why  string
 }
 
 // Count returns how many tests ended with a status.
@@ -66,7 +65,7 @@ func (r *Result) Count(status Status) (n int) {
 
 // Pass reports whether both the exit code and the report say that all is well.
 func (r *Result) Pass() bool {
-	return r.Ran && r.Built && r.Code == 0 && len(r.Broken) == 0 && r.Count(Fail) == 0
+	return r.Ran && r.Built && r.Code == 0 && len(r.Broken) == 0 && len(r.Hung) == 0 && r.Count(Fail) == 0
 }
 
 // Summary says how the check went, in a few words.
@@ -74,7 +73,7 @@ func (r *Result) Summary() string {
 	switch {
 	case !r.Ran:
 		return "did not run"
-	case r.Report == workspace.NoReport:
+	case r.Report == NoReport:
 		return fmt.Sprintf("exit code %d", r.Code)
 	}
 	summary := fmt.Sprintf("%d passed, %d failed", r.Count(Pass), r.Count(Fail))
@@ -84,18 +83,71 @@ func (r *Result) Summary() string {
 	if len(r.Broken) > 0 {
 		summary += ", broken: " + strings.Join(r.Broken, ", ")
 	}
+	if len(r.Hung) > 0 {
+		summary += ", timed out: " + strings.Join(r.Hung, ", ")
+	}
+	if r.Partial {
+		summary += ", of a selection"
+	}
 	return summary
 }
 
-// Redact takes keys out of all that the command printed.
-func (r *Result) Redact(keys *workspace.Keys) {
-	r.Detail, r.Stdout = keys.Redact(r.Detail), keys.Redact(r.Stdout)
-	for i, t := range r.Tests {
-		r.Tests[i] = Test{keys.Redact(t.Suite), keys.Redact(t.Name), t.Status, keys.Redact(t.Message)}
+// Redact passes all that the command printed through a function that hides secrets.
+func (r *Result) Redact(redact func(string) string) {
+	r.Detail, r.Stdout = redact(r.Detail), redact(r.Stdout)
+	for i := range r.Tests {
+		t := &r.Tests[i]
+		t.Suite, t.Name, t.Message = redact(t.Suite), redact(t.Name), redact(t.Message)
 	}
 	for i, suite := range r.Broken {
-		r.Broken[i] = keys.Redact(suite)
+		r.Broken[i] = redact(suite)
 	}
+}
+
+// Add takes in the result of another command. Its suites get a prefix, which keeps those of different folders apart.
+func (r *Result) Add(other *Result, prefix string) {
+	for _, t := range other.Tests {
+		t.Suite = prefix + t.Suite
+		r.Tests = append(r.Tests, t)
+	}
+	for _, suite := range other.Broken {
+		r.Broken = appendNew(r.Broken, prefix+suite)
+	}
+	if r.Code == 0 {
+		r.Code = other.Code
+	}
+	r.Built = r.Built && other.Built
+	r.Partial = r.Partial || other.Partial
+	r.Hung = appendNew(r.Hung, other.Hung...)
+	r.Stdout = Clipped(r.Stdout+other.Stdout, maxOutput)
+	r.Detail = Clipped(strings.TrimSpace(r.Detail+"\n\n"+other.Detail), maxDetail)
+}
+
+// Break notes that the whole command is broken, and no one suite of it.
+func (r *Result) Break() {
+	r.Built, r.Broken = false, appendNew(r.Broken, wholeRun)
+}
+
+// firstCrashed returns the first suite that crashed with tests left to run, or "".
+func (r *Result) firstCrashed() string {
+	at := slices.IndexFunc(r.Broken, func(suite string) bool { return r.crashed[suite] != nil })
+	if at < 0 {
+		return ""
+	}
+	return r.Broken[at]
+}
+
+// takeRest takes in another run of the first suite that crashed, which left out the tests that had ended.
+func (r *Result) takeRest(rest *Result) {
+	suite := r.firstCrashed()
+	ended := r.crashed[suite]
+	r.Broken = slices.DeleteFunc(r.Broken, func(broken string) bool { return broken == suite })
+	r.Tests = slices.DeleteFunc(r.Tests, func(t Test) bool { return t.Suite == suite && !slices.Contains(ended, SourceName(t.Name)) })
+	delete(r.crashed, suite)
+	if more := rest.crashed[suite]; more != nil {
+		r.crashed[suite] = append(ended, more...)
+	}
+	r.Add(rest, "")
 }
 
 func (t Test) failure() string {

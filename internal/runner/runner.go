@@ -1,110 +1,177 @@
-// Package runner runs checks and reads their reports.
+// Package runner knows the test runners. Each has one file, which says how to find the runner in a project, how to read
+// a result for each test, how to run only some tests, and which files are tests or decide how tests run.
+//
+// The other files hold what runners share: report formats, the spelling of names, and how to look through a shell
+// command, a makefile or an npm script to the runner behind it. Nothing here knows of sandboxes or of flows.
 package runner
 
 import (
-	"cmp"
-	"context"
-	"fmt"
-	"io"
-	"path/filepath"
+	"path"
 	"slices"
-	"strings"
-
-	"layers/internal/sandbox"
-	"layers/internal/workspace"
+	"sync"
 )
 
-// A report reads what a test runner has to say. It is written the command's standard output as that arrives.
-type report interface {
-	io.Writer
-	// finish fills in the result's tests, and returns what is worth reading of the failures. An error says that there is no report.
-	finish(r *Result, stderr string) (detail string, err error)
+// The kinds of report.
+const (
+	NoReport       = "none"
+	GoReport       = "go-json"
+	JUnitReport    = "junit"
+	TAPReport      = "tap"
+	JestReport     = "jest-json"
+	CargoReport    = "cargo"
+	UnittestReport = "unittest"
+)
+
+// Reports returns the kinds of report, with the default first.
+func Reports() []string {
+	return []string{NoReport, GoReport, JUnitReport, TAPReport, JestReport, CargoReport, UnittestReport}
 }
 
-// noReport is for a check that has only its exit code.
-type noReport struct{}
+// A Runner is all that we know of one test runner. A function that is nil means that the runner needs nothing special.
+type Runner struct {
+	Name string
+	Files
 
-func (noReport) Write(p []byte) (int, error)                { return len(p), nil }
-func (noReport) finish(r *Result, _ string) (string, error) { return r.Stdout, nil }
+	// startsAt returns the index of the word with which a simple command starts the runner, or -1.
+	startsAt func(words []string) int
+	// detect proposes checks for a folder, or returns nil. The runners of Node share one, in npm.go.
+	detect func(Folder) *Proposal
 
-// A stopper ends the command once its report can take no more.
-type stopper struct {
-	report
-	stop func()
-	err  error
+	// report is the kind of report that init asks the runner for.
+	report string
+	// reportArgs are the arguments that ask for that report.
+	reportArgs []string
+	// argsFirst says that they must come straight after the runner's name, and not at the end.
+	argsFirst bool
+	// reportEnv asks for the same from the environment, where no argument can reach the runner. "-" means that it needs nothing.
+	reportEnv string
+	// reportFiles matches the JUnit files that the runner writes in the project, in place of $LAYERS_REPORT.
+	reportFiles string
+	// junitEnv returns variables that every JUnit check gets, since a command may hide which runner it starts.
+	junitEnv func(reportPath string, getenv func(string) string) []string
+	// readCase takes a JUnit test case that has this runner's marks, and reports whether it did.
+	readCase func(c *junitCase, suite string, t *tally) bool
+	// unreported says what it means that the runner printed this output and left no report.
+	unreported func(output string) silence
+	// locate returns the file that holds a test, or for Go its folder, relative to the folder of the command.
+	locate func(f Folder) func(Test) string
+
+	// extensions are those of the files that hold its tests.
+	extensions []string
+	// testsByFolder says that the runner picks a folder's tests together, and not a file's.
+	testsByFolder bool
+	// Grain says by what the runner can pick tests.
+	Grain Grain
+	// narrow returns a command line that runs only a selection of tests, or "" if this command cannot be narrowed.
+	narrow func(c *Command, s Selection) string
+	// near reports whether the tests in a place are neighbours of a changed file. By default they are if the names agree.
+	near func(changed, place string) bool
+	// afterCrash returns a command line that runs the tests which a crash kept from running, or "".
+	afterCrash func(c *Command, r *Result) string
+	// probe returns a command line that prints why the tests would not judge the code in root, and otherwise nothing.
+	probe func(c *Command) string
+
+	// inlineTests returns the tests in a file that may hold other code too. It is nil for a file of another language.
+	inlineTests func(name, source string, isReported bool) []string
 }
 
-func (s *stopper) Write(p []byte) (int, error) {
-	if _, err := s.report.Write(p); err != nil {
-		s.err = err
-		s.stop()
-	}
-	return len(p), nil
+// Files says which files mean something to a runner. The lists hold globs.
+type Files struct {
+	Tests     []string
+	Golden    []string            // expected output, which is regenerated when the code changes
+	Settings  []string            // they decide how tests run
+	Manifests []string            // they list dependencies
+	LockFiles map[string][]string // by the name of the manifest that they follow
 }
 
-// Run runs a check's command through the shell, in the root, with more environment variables. Whatever the command
-// does is in the Result. The only error is that of ctx.
-func Run(ctx context.Context, check workspace.Check, box *sandbox.Box, env []string) (*Result, error) {
-	// Python takes a file for unchanged if its size and its second are, so a .pyc from one check could decide the next.
-	env = append(slices.Clip(env), "PYTHONDONTWRITEBYTECODE=1")
-	var reader report = noReport{}
-	switch check.Report {
-	case workspace.GoReport:
-		reader = newGoReport()
-	case workspace.TAPReport:
-		reader = newTAPReport(box.Root)
-	case workspace.JUnitReport:
-		junit := &junitReport{root: box.Root, path: filepath.Join(box.Temp, "report.xml")}
-		reader, env = junit, append(env, junit.settings(box.Env)...)
-	}
-	timed, stop := context.WithTimeout(ctx, check.Timeout)
-	defer stop()
-	stream := &stopper{reader, stop, nil}
-	stdout, stderr := NewClip(maxOutput), NewClip(maxOutput)
-	exit := box.Run(timed, sandbox.Process{
-		Args: []string{"/bin/sh", "-c", check.Run}, Dir: box.Root, Env: env, Stdout: io.MultiWriter(stdout, stream), Stderr: stderr,
+// A Grain is what a runner can pick tests by.
+type Grain uint8
+
+// The grains. A runner may have both.
+const (
+	ByPath Grain = 1 << iota
+	ByName
+)
+
+// A Selection is the tests that a narrowed command is to run.
+type Selection struct {
+	Paths []string // test files, or for Go folders, relative to the folder of the command
+	Names []string // as they stand in the source; with none, all tests in Paths
+}
+
+// A silence is what it means that a runner left no report.
+type silence uint8
+
+const (
+	didNotRun   silence = iota
+	didNotBuild         // the tests or the code did not compile or load
+	hadNoTests
+)
+
+var registry struct {
+	once sync.Once
+	all  []*Runner
+}
+
+// runners lists every runner. Where a folder fits several, init names them in this order.
+func runners() []*Runner {
+	registry.once.Do(func() {
+		registry.all = []*Runner{golang(), cargo(), pytest(), unittest(), maven(), gradle(), vitest(), jest(), mocha(), nodeTest()}
 	})
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-
-	r := &Result{Built: true, Code: exit.Code, Report: check.Report, Stdout: stdout.String()}
-	if stream.err != nil {
-		r.Detail = fmt.Sprintf("`%s` was stopped: %v.", check.Run, stream.err)
-		return r, nil
-	}
-	output, unread := reader.finish(r, stderr.String())
-	problem := exit.Problem
-	switch {
-	case exit.Code < 0 && timed.Err() != nil:
-		problem = fmt.Sprintf("it was stopped after its time-out of %s", check.Timeout)
-	case exit.Code == 126 || exit.Code == 127: // the shell's codes for a program that it cannot find or run
-		problem = "its program could not be found or started"
-	case problem == "" && unread != nil:
-		problem = unread.Error()
-	case problem == "" && exit.Code != 0 && len(r.Tests) > 0 && r.Count(Fail) == 0 && len(r.Broken) == 0:
-		r.Broken, output = []string{wholeRun}, fmt.Sprintf("The exit code is %d, though the report has no failure.\n%s", exit.Code, r.Stdout)
-	}
-	output = strings.TrimSpace(strings.TrimSpace(output) + "\n" + stderr.String())
-	if r.Ran = problem == ""; !r.Ran {
-		output = fmt.Sprintf("`%s` did not run: %s.\n%s", check.Run, problem, output)
-	}
-	if !r.Pass() {
-		r.Detail = Clipped(cmp.Or(strings.TrimSpace(output), fmt.Sprintf("`%s` ended with exit code %d", check.Run, r.Code)), maxDetail) + box.Hint(output, "`sandbox: {writes: [...]}`")
-	}
-	return r, nil
+	return registry.all
 }
 
-// Finder returns a command that succeeds if the shell can find the first program of another. It runs nothing of that.
-func Finder(run string) []string {
-	program := "true"
-	for word := range strings.FieldsSeq(run) {
-		if !strings.Contains(word, "=") {
-			if !strings.ContainsAny(word, "\"'`$({;&|<>~\\") {
-				program = word
+// general holds the files that belong to no one runner.
+var general = Files{
+	Tests:     []string{"**/test/**", "**/tests/**", "**/*_{test,spec}.rb"},
+	Golden:    []string{"**/{golden,goldens,snapshots,expected,fixtures}/**", "**/*.{golden,snap,ambr}", "**/*.approved.*"},
+	Manifests: []string{"**/Gemfile"},
+	Settings: []string{
+		"**/{Makefile,GNUmakefile,makefile,*.mk,justfile,Taskfile.y*ml}", ".github/workflows/**", ".gitlab-ci.yml",
+		".mcp.json", "{.claude,.codex,.cursor,.vscode}/**", // An editor runs what these name, in no sandbox.
+	},
+}
+
+// KnownFiles returns the files of all runners together. A project may mix languages, so they all apply to every project.
+var KnownFiles = sync.OnceValue(func() Files {
+	all := Files{LockFiles: map[string][]string{}}
+	add := func(files Files) {
+		all.Tests = appendNew(all.Tests, files.Tests...)
+		all.Golden = appendNew(all.Golden, files.Golden...)
+		all.Settings = appendNew(all.Settings, files.Settings...)
+		all.Manifests = appendNew(all.Manifests, files.Manifests...)
+		for manifest, locks := range files.LockFiles {
+			all.LockFiles[manifest] = appendNew(all.LockFiles[manifest], locks...)
+			for _, lock := range locks {
+				all.Settings = appendNew(all.Settings, "**/"+lock)
 			}
-			break
 		}
 	}
-	return []string{"/bin/sh", "-c", `command -v "$0" >/dev/null || { echo "$0 is not found"; exit 1; }`, program}
+	for _, r := range runners() {
+		add(r.Files)
+	}
+	add(general)
+	return all
+})
+
+// LockFilesOf returns the places where the lock files of a manifest may be: beside it, or in a folder above it.
+func LockFilesOf(manifest string) (places []string) {
+	for dir := path.Dir(manifest); ; dir = path.Dir(dir) {
+		for _, lock := range KnownFiles().LockFiles[path.Base(manifest)] {
+			places = append(places, path.Join(dir, lock))
+		}
+		if dir == path.Dir(dir) {
+			return places
+		}
+	}
+}
+
+// appendNew appends those items that a list does not have yet.
+func appendNew(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
 }

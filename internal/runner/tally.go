@@ -14,9 +14,10 @@ const (
 	suiteSeparator = " > "
 )
 
-// A tally gathers the tests of a JUnit or a TAP report.
+// A tally gathers the tests of a report.
 type tally struct {
 	root    string
+	isJVM   bool // the report is Maven's or Gradle's
 	tests   []Test
 	places  map[[2]string]int
 	broken  []string

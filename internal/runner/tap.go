@@ -91,6 +91,9 @@ func (t *tapReport) point(indent int, m []string) {
 		p.Status, p.Message = Skip, m[5]
 	}
 	if m[1] != "" && !strings.EqualFold(m[4], "todo") { // what was printed since the last point may be why
+		if t.explainsAfter() {
+			t.explainLast()
+		}
 		t.failures++
 		p.Status, p.notes, p.why, t.comments = Fail, t.comments, tapBlock{fields: map[string]*Clip{}, earlier: t.failures}, NewClip(messageSize(t.failures))
 	} else if len(t.comments.head) > 0 {
@@ -110,9 +113,14 @@ func (t *tapReport) point(indent int, m []string) {
 	t.seen, t.numbered, t.block, t.last, t.points = true, m[2] != "", "", p, append(t.points[:first], p)
 }
 
+// explainsAfter reports whether the last point is a failure that has no block, so that the comments since are about it.
+func (t *tapReport) explainsAfter() bool {
+	return t.last != nil && t.last.Status == Fail && len(t.last.why.fields) == 0
+}
+
 // explainLast gives the comments to a failure that has no block: many runners say why after the point.
 func (t *tapReport) explainLast() {
-	if t.last != nil && t.last.Status == Fail && len(t.last.why.fields) == 0 {
+	if t.explainsAfter() {
 		t.last.notes.add(t.comments.String())
 	}
 	t.comments = NewClip(messageSize(t.failures))

@@ -65,6 +65,7 @@ func (b *Box) container(p Process, rules policy) (run, stop []string) {
 	mounted := func(name string) bool { return withinAny(name, rules.Writable) }
 	mount(append([]string{b.ownCache("home")}, rules.Writable...), "")
 	mount(slices.DeleteFunc(rules.ReadOnly, func(name string) bool { return !mounted(name) }), ":ro")
+	mount(existing(b.Readable), ":ro")
 	for _, hidden := range rules.Hidden {
 		cover := os.DevNull
 		if info, err := os.Stat(hidden); err == nil && info.IsDir() {

@@ -61,6 +61,9 @@ func keep(ctx context.Context, o order, p Process) Exit {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = p.Stdin, p.Stdout, p.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // so Ctrl-C comes only by way of ctx
 	cmd.WaitDelay = time.Second                          // for a stray that the system gives no way to find, and that keeps the output open
+	if o.Mounts != nil {
+		enterNamespace(cmd.SysProcAttr)
+	}
 	if err := cmd.Start(); err != nil {
 		return noExit(err)
 	}
@@ -104,6 +107,9 @@ func (o order) carryOut(args []string) Exit {
 		killOrphans := adoptOrphans()
 		defer killOrphans()
 	}
+	if err := o.enterView(); err != nil {
+		return noExit(err)
+	}
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // a group of its own, and no terminal at which to answer a question
@@ -144,6 +150,21 @@ func (o order) carryOut(args []string) Exit {
 		return Exit{-1, "it was stopped"}
 	}
 	return Exit{Code: status.ExitStatus()}
+}
+
+// enterView makes the order's mounts. The keeper runs in init, so it stays on this thread until it has started the program.
+func (o order) enterView() error {
+	if o.Mounts == nil {
+		return nil
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	if err := mountAll(o.Mounts); err != nil {
+		return err
+	}
+	return errors.Join(os.Chdir(dir), keepPowersBack()) // The folder that it started in may be covered now.
 }
 
 func (o order) removeContainer() {

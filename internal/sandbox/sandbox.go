@@ -24,6 +24,8 @@ type Box struct {
 	Hidden   []string // neither read nor written, even under a writable path
 	Sealed   []string // never written, even under a writable path
 	ReadOnly []string // as Sealed, but only where that does not keep files from being made beside them, as it does with Landlock
+	Readable []string // outside the root; only a container needs to be told of them
+	Mounts   []Mount  // its view of the file system, where CanMount
 
 	lock io.Closer // on Temp
 }
@@ -129,7 +131,7 @@ func (b *Box) Run(ctx context.Context, p Process) Exit {
 		return slices.ContainsFunc(b.Writable, func(dir string) bool { return name != dir && within(name, dir) })
 	})
 	rules := policy{existing(append(writable, b.Temp)), existing(b.Hidden), existing(b.Sealed), existing(b.ReadOnly)}
-	o := order{Temp: b.Temp}
+	o := order{Temp: b.Temp, Mounts: b.Mounts}
 	switch b.Config.Kind {
 	case workspace.DockerSandbox:
 		return b.contain(ctx, p, rules)
@@ -142,19 +144,25 @@ func (b *Box) Run(ctx context.Context, p Process) Exit {
 
 // An order is what a keeper is told, besides the program.
 type order struct {
-	Policy *policy  // nil for no native sandbox
+	Policy *policy // nil for no native sandbox
+	Mounts []Mount
 	Stop   []string // the command that ends a container, whose processes are not the keeper's own
 	Temp   string   // removed if nobody is left to do that
 }
 
 // Hint returns a line for a failure whose output suggests that the box was the cause, or "". setting is the one to change.
 func (b *Box) Hint(output, setting string) string {
-	for _, sign := range []string{"permission denied", "read-only file system", "operation not permitted", "eacces"} {
-		if b.Config.Kind != workspace.NoSandbox && strings.Contains(strings.ToLower(output), sign) {
-			return "\nThis ran in the sandbox. If it has to write some other path, add that to " + setting + " in " + workspace.ConfigFile + "."
-		}
+	if b.Config.Kind == workspace.NoSandbox || !SeemsDenied(output) {
+		return ""
 	}
-	return ""
+	return "\nThis ran in the sandbox. If it has to write some other path, add that to " + setting + " in " + workspace.ConfigFile + "."
+}
+
+// SeemsDenied reports whether a program's output has the words of a write that a sandbox refused.
+func SeemsDenied(output string) bool {
+	output = strings.ToLower(output)
+	signs := []string{"permission denied", "read-only file system", "operation not permitted", "eacces", "accessdenied"}
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(output, sign) })
 }
 
 // Try runs a short command, and returns its standard output. If it fails, the error is what it printed.

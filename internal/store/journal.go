@@ -92,10 +92,10 @@ func (j *Journal) read() error {
 func (j *Journal) take(kind byte, payload []byte) (err error) {
 	switch begun := j.Header.ID != ""; {
 	case kind == frameHeader && !begun:
-		j.Header, err = decode[Header](payload)
+		j.Header, err = Decode[Header](payload)
 		j.Standing = j.Header.Standing
 	case kind == frameCommit && begun && j.pending == nil:
-		j.pending, err = decode[*Record](payload)
+		j.pending, err = Decode[*Record](payload)
 	case kind == frameApplied && j.pending != nil:
 		j.applied()
 	case kind == frameAbandoned && j.pending != nil:
@@ -127,7 +127,7 @@ func (j *Journal) absorb() {
 // Steps returns the committed steps. The caller must not append to them.
 func (j *Journal) Steps() ([]*Step, error) {
 	for ; len(j.unread) > 0; j.unread = j.unread[1:] {
-		steps, err := decode[[]*Step](j.unread[0])
+		steps, err := Decode[[]*Step](j.unread[0])
 		if err == nil && slices.Contains(steps, nil) {
 			err = errors.New("a step is empty")
 		}

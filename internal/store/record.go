@@ -22,6 +22,14 @@ type Header struct {
 	Standing    Standing          `cbor:"8,keyasint"`
 	Zone        int               `cbor:"9,keyasint,omitempty"` // of the clock, in seconds east of UTC
 	Worktree    *Worktree         `cbor:"10,keyasint,omitempty"`
+	Patterns    *Patterns         `cbor:"11,keyasint,omitempty"` // nil in a run of the first release
+}
+
+// Patterns are the default globs that a run started with. Its steps depend on them, so it keeps them when the defaults change.
+type Patterns struct {
+	Tests     []string `cbor:"1,keyasint"`
+	Manifests []string `cbor:"2,keyasint"`
+	Guarded   []string `cbor:"3,keyasint"`
 }
 
 // A Status is where a run is in its life.
@@ -154,7 +162,8 @@ func Encode(value any) (Value, error) {
 	return mode.Marshal(value)
 }
 
-func decode[T any](data []byte) (out T, err error) {
+// Decode decodes what Encode has written of a structure.
+func Decode[T any](data []byte) (out T, err error) {
 	mode, err := decoding()
 	if err == nil && len(data) > 0 {
 		err = mode.Unmarshal(data, &out)
@@ -164,7 +173,7 @@ func decode[T any](data []byte) (out T, err error) {
 
 // Decode returns the value.
 func (v Value) Decode() (any, error) {
-	value, err := decode[any](v)
+	value, err := Decode[any](v)
 	return withInts(value), err
 }
 

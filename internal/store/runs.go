@@ -106,6 +106,9 @@ func (j *Journal) mayMatch(match func(*Journal) bool) bool {
 // SeedFile returns a file that the snapshots of the checkout's runs may share.
 func (s *Store) SeedFile() string { return s.dir(s.StateDir, "seed") }
 
+// ChecksDir returns the folder in which the results of checks are remembered.
+func (s *Store) ChecksDir() string { return s.dir(s.StateDir, "checks") }
+
 // Retire moves an unfinished run's folder among the finished ones, and prunes the old ones there.
 func (s *Store) Retire(id string, now time.Time) error {
 	today := s.dir(s.StateDir, "done", now.UTC().Format(time.DateOnly))

@@ -34,5 +34,5 @@ func readUsage(u gjson.Result) store.Usage {
 }
 
 func (command) probe(config workspace.Worker, _ *sandbox.Box) ([]string, string) {
-	return runner.Finder(config.Run), "Install it, or mend `run`."
+	return runner.Finder(runner.Part{Run: config.Run}), "Install it, or mend `run`."
 }

@@ -27,6 +27,9 @@ type Config struct {
 	Sandbox  Sandbox
 	Budget   Budget
 	Answers  []string
+
+	givenVars    map[string]any // those that layers.yaml has
+	givesGuarded bool
 }
 
 // The channels through which a question can be answered.
@@ -35,20 +38,6 @@ const (
 	ChannelWeb      = "web"
 	ChannelMCP      = "mcp"
 	ChannelScript   = "script"
-)
-
-var (
-	defaultTests = []string{
-		"**/*_test.go", "**/testdata/**", "**/test_*.py", "**/*_test.py", "**/*.{test,spec}.{js,jsx,ts,tsx,mjs,cjs,mts,cts}",
-		"**/__tests__/**", "**/__snapshots__/**", "**/test/**", "**/tests/**", "**/*_{test,spec}.rb",
-	}
-	defaultManifests = []string{"**/{go.mod,package.json,pyproject.toml,setup.py,setup.cfg,requirements*.txt,Cargo.toml,Gemfile,pom.xml,build.gradle*}"}
-	defaultGuarded   = append([]string{
-		"**/{Makefile,GNUmakefile,makefile,*.mk,justfile,Taskfile.y*ml}", ".github/workflows/**", ".gitlab-ci.yml",
-		"**/{go.sum,go.work,go.work.sum,package-lock.json,yarn.lock,pnpm-lock.yaml,.npmrc,tsconfig*.json,Cargo.lock,build.rs}",
-		"**/{jest,vitest,vite,babel,playwright}.config.*", "**/{.mocharc*,pytest.ini,tox.ini,noxfile.py,conftest.py}",
-		".mcp.json", "{.claude,.codex,.cursor,.vscode}/**", // an editor runs what these name, in no sandbox
-	}, defaultManifests...)
 )
 
 // ReadConfig parses layers.yaml. An empty text is valid.
@@ -62,7 +51,7 @@ func ReadConfig(text string) (*Config, error) {
 	c := &Config{
 		Text: text, Home: path.Clean(cmp.Or(s.Text(top["home"]), "layers")),
 		Checks: map[string]Check{}, Workers: map[string]Worker{}, Roles: map[string]string{},
-		Guarded: defaultGuarded, Sandbox: readSandbox(s, top["sandbox"]), Budget: readBudget(s, top["budget"]),
+		Sandbox: readSandbox(s, top["sandbox"]), Budget: readBudget(s, top["budget"]),
 		Answers: []string{ChannelTerminal, ChannelWeb, ChannelMCP, ChannelScript},
 	}
 	if path.IsAbs(c.Home) || c.Home == ".." || strings.HasPrefix(c.Home, "../") {
@@ -86,7 +75,7 @@ func ReadConfig(text string) (*Config, error) {
 	}
 	c.readVars(s, top["vars"])
 	if top["guarded"] != nil {
-		c.Guarded = s.Texts(top["guarded"])
+		c.Guarded, c.givesGuarded = s.Texts(top["guarded"]), true
 	}
 	if channels := c.Answers; top["answers"] != nil {
 		c.Answers = nil
@@ -94,5 +83,5 @@ func ReadConfig(text string) (*Config, error) {
 			c.Answers = append(c.Answers, s.Choice(n, channels...))
 		}
 	}
-	return c, problems.Err()
+	return c.WithPatterns(c.DefaultPatterns("")), problems.Err()
 }

@@ -1,29 +1,53 @@
 package workspace
 
 import (
+	"cmp"
+	"path"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"layers/internal/diag"
+	"layers/internal/runner"
 	"layers/internal/yml"
 )
 
-// A Check is a command that flows and cards may run by name.
+// A Check is a command that flows and cards may run by name. It has several parts where a repository has several runners.
 type Check struct {
-	Run     string
-	Report  string
-	Timeout time.Duration
-	Writes  Globs // the guarded files that it may change
-	Effect  bool
+	Parts      []runner.Part
+	Run        string // all parts as one command line, for people to read
+	Report     string // that of the first part which has one
+	Timeout    time.Duration
+	HasTimeout bool  // layers.yaml gives it
+	Writes     Globs // the guarded files that it may change
+	Effect     bool
 }
 
-// The kinds of report.
-const (
-	NoReport    = "none"
-	GoReport    = "go-json"
-	JUnitReport = "junit"
-	TAPReport   = "tap"
-)
+// Dirs returns the folders in which the check's commands start.
+func (c Check) Dirs() (dirs []string) {
+	for _, part := range c.Parts {
+		dirs = append(dirs, part.Dir)
+	}
+	return dirs
+}
+
+// NewCheck returns a check of some parts, with the default time-out.
+func NewCheck(parts ...runner.Part) Check {
+	check := Check{Parts: parts, Report: runner.NoReport, Timeout: 10 * time.Minute}
+	var lines []string
+	for _, part := range parts {
+		line := part.Run
+		if part.Dir != "." {
+			line = "(cd " + part.Dir + " && " + line + ")"
+		}
+		lines = append(lines, line)
+		if check.Report == runner.NoReport {
+			check.Report = part.Report
+		}
+	}
+	check.Run = strings.Join(lines, "; ")
+	return check
+}
 
 // A Sandbox says what checks run in.
 type Sandbox struct {
@@ -45,15 +69,19 @@ const (
 func readCheck(s *yml.Source, p yml.Pair) Check {
 	fields := map[string]*yml.Node{"run": p.Value}
 	if yml.IsMap(p.Value) {
-		fields = s.Fields(p.Value, "run", "report", "timeout", "writes", "effect")
+		fields = s.Fields(p.Value, "run", "report", "dir", "parts", "timeout", "writes", "effect")
 	}
-	check := Check{
-		Run: s.Text(fields["run"]), Report: s.Choice(fields["report"], NoReport, GoReport, JUnitReport, TAPReport),
-		Timeout: 10 * time.Minute, Writes: s.Texts(fields["writes"]), Effect: s.Bool(fields["effect"]),
+	var parts []runner.Part
+	for _, n := range yml.Items(fields["parts"]) {
+		parts = append(parts, readPart(s, p.Name, n, s.Fields(n, "run", "report", "dir")))
 	}
-	if strings.TrimSpace(check.Run) == "" {
-		s.Report(p.Key, diag.Type, "the check %q needs a command, as in `run: go test -json ./...`", p.Name)
+	if parts == nil {
+		parts = append(parts, readPart(s, p.Name, p.Key, fields))
+	} else if misplaced := cmp.Or(fields["run"], fields["report"], fields["dir"]); misplaced != nil {
+		s.Report(misplaced, diag.Type, "the check %q has parts, so `run`, `report` and `dir` belong in each part", p.Name)
 	}
+	check := NewCheck(parts...)
+	check.Writes, check.Effect, check.HasTimeout = s.Texts(fields["writes"]), s.Bool(fields["effect"]), fields["timeout"] != nil
 	if n := fields["timeout"]; n != nil {
 		var err error
 		if check.Timeout, err = time.ParseDuration(s.Text(n)); err != nil || check.Timeout <= 0 {
@@ -61,6 +89,18 @@ func readCheck(s *yml.Source, p yml.Pair) Check {
 		}
 	}
 	return check
+}
+
+// readPart reads one command of a check. at is where a missing command is reported.
+func readPart(s *yml.Source, check string, at *yml.Node, fields map[string]*yml.Node) runner.Part {
+	part := runner.Part{Dir: path.Clean(s.Text(fields["dir"])), Run: s.Text(fields["run"]), Report: s.Choice(fields["report"], runner.Reports()...)}
+	if strings.TrimSpace(part.Run) == "" {
+		s.Report(at, diag.Type, "the check %q needs a command, as in `run: go test -json ./...`", check)
+	}
+	if !filepath.IsLocal(part.Dir) {
+		s.Report(fields["dir"], diag.ProtectedPath, "dir must be a folder under the root, not %q", part.Dir)
+	}
+	return part
 }
 
 func readSandbox(s *yml.Source, n *yml.Node) Sandbox {

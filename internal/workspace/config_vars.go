@@ -10,12 +10,15 @@ import (
 )
 
 func (c *Config) readVars(s *yml.Source, n *yml.Node) {
-	c.Vars = map[string]any{"tests": types.ListOf(defaultTests), "manifests": types.ListOf(defaultManifests)}
-	c.VarsType = types.Record(types.Field{Name: "tests", Type: types.Strings}, types.Field{Name: "manifests", Type: types.Strings})
+	c.givenVars = map[string]any{}
+	c.VarsType = types.Record()
+	for _, name := range []string{"tests", "manifests", "golden_files"} {
+		c.VarsType.Fields = append(c.VarsType.Fields, types.Field{Name: name, Type: types.Strings})
+	}
 	c.VarsType.Name = "vars"
 	for _, p := range s.Pairs(n) {
 		if c.VarsType.Field(p.Name) != nil {
-			c.Vars[p.Name] = types.ListOf(s.Texts(p.Value))
+			c.givenVars[p.Name] = types.ListOf(s.Texts(p.Value))
 			continue
 		}
 		t := typeOf(s, p.Value, 0)
@@ -23,7 +26,7 @@ func (c *Config) readVars(s *yml.Source, n *yml.Node) {
 		if err != nil {
 			s.Report(p.Key, diag.Type, "vars.%s: %v", p.Name, err)
 		}
-		c.Vars[p.Name], c.VarsType.Fields = value, append(c.VarsType.Fields, types.Field{Name: p.Name, Type: t})
+		c.givenVars[p.Name], c.VarsType.Fields = value, append(c.VarsType.Fields, types.Field{Name: p.Name, Type: t})
 	}
 }
 

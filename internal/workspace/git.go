@@ -49,7 +49,21 @@ func (g git) run(input string, args ...string) (string, error) {
 	return stdout.String(), nil
 }
 
-func (g git) indexFile() string { return filepath.Join(g.repository, cmp.Or(g.index, "index")) }
+func (g git) indexFile() string {
+	if filepath.IsAbs(g.index) {
+		return g.index
+	}
+	return filepath.Join(g.repository, cmp.Or(g.index, "index"))
+}
+
+// ignoredAmong returns those of some paths that git ignores.
+func (g git) ignoredAmong(names []string) []string {
+	if len(names) == 0 {
+		return nil
+	}
+	out, _ := g.run(strings.Join(names, "\x00")+"\x00", "check-ignore", "-z", "--stdin") // It fails if it ignores none.
+	return splitZero(out)
+}
 
 func (g git) updateIndex(names []string, options ...string) (err error) {
 	if len(names) > 0 {

@@ -108,6 +108,45 @@ func (w *Workspace) OpenWorktree(tree *store.Worktree) (earlier bool, err error)
 	return earlier, err
 }
 
+// Loan returns what a worktree borrows from the checkout.
+func (w *Workspace) Loan(tree *store.Worktree) Loan { return Loan{Top(w.Root), tree.Top} }
+
+// gitAtTop returns git for the top folder of a worktree that has been made.
+func (w *Workspace) gitAtTop(tree *store.Worktree) (git, error) {
+	g, found, err := w.worktreeGit(tree)
+	if err == nil && !found {
+		err = fmt.Errorf("the worktree %s is gone; cancel the run, and start it again", tree.Top)
+	}
+	g.dir = tree.Top
+	return g, err
+}
+
+// FillSubmodules fills a worktree's empty submodules from the checkout's.
+func (w *Workspace) FillSubmodules(tree *store.Worktree) error {
+	if !exists(filepath.Join(tree.Top, ".gitmodules")) {
+		return nil
+	}
+	g, err := w.gitAtTop(tree)
+	if err != nil {
+		return err
+	}
+	return fillSubmodules(g, Top(w.Root))
+}
+
+// Furnish gives a worktree the checkout's dependencies, and the single files that git ignores. It leaves what the worktree
+// has, so it can be done again.
+func (w *Workspace) Furnish(tree *store.Worktree) error {
+	g, err := w.gitAtTop(tree)
+	if err != nil {
+		return err
+	}
+	loan := w.Loan(tree)
+	if err := loan.Borrow(); err != nil {
+		return err
+	}
+	return loan.CopyIgnoredFiles(g.ignoredAmong)
+}
+
 // Unmerged reports whether a branch exists, and has commits that the checkout lacks.
 func (w *Workspace) Unmerged(branch string) bool {
 	out, _ := git{dir: w.Root}.run("", "rev-list", "--max-count=1", "HEAD..refs/heads/"+branch, "--") // an error says that there is no such branch
@@ -143,7 +182,7 @@ func (w *Workspace) CloseWorktree(tree *store.Worktree, message string, written 
 		if err := commitAll(g, tree, message); err != nil {
 			return true, err
 		}
-		if kept := uncommittable(g, tree, written); kept != nil {
+		if kept := w.uncommittable(g, tree, written); kept != nil {
 			return true, kept
 		}
 		if err := os.Remove(mark); err != nil {
@@ -156,11 +195,12 @@ func (w *Workspace) CloseWorktree(tree *store.Worktree, message string, written 
 	return true, os.RemoveAll(g.repository)
 }
 
-func uncommittable(g git, tree *store.Worktree, written []string) (kept Kept) {
+func (w *Workspace) uncommittable(g git, tree *store.Worktree, written []string) (kept Kept) {
 	tracked, _ := g.staged() // the commit has just read the index
 	for _, name := range slices.Sorted(maps.Keys(tracked)) {
 		if !tracked[name] {
-			if inside, _ := os.ReadDir(filepath.Join(tree.Root, name)); len(inside) > 0 {
+			inside, _ := os.ReadDir(filepath.Join(tree.Root, name))
+			if len(inside) > 0 && !isUntouched(filepath.Join(w.Root, name), filepath.Join(tree.Root, name), recordedCommit(g, name)) {
 				kept = append(kept, name)
 			}
 		}

@@ -24,7 +24,7 @@ func (c *checker) primitive(s *syntax.Stmt) *types.Type {
 		case primitives.StatePath:
 			known = c.stateSite(s, arg)
 		case primitives.Flag:
-			s.Site.Many = true
+			s.Site.Many = s.Form == primitives.Ask
 		}
 	}
 	for i := range s.Args {

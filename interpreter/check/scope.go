@@ -183,7 +183,7 @@ func (c *checker) Text(heading string) (diag.Span, error) {
 }
 
 func (c *checker) Calls(function string) {
-	c.def.UsesGit = c.def.UsesGit || function == "diff" || function == "project_files"
+	c.def.UsesGit = c.def.UsesGit || slices.Contains([]string{"diff", "project_files", "test_edits"}, function)
 }
 
 // readType reads a type that is written in a step.

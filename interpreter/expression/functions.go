@@ -13,7 +13,6 @@ import (
 
 	"layers/internal/diag"
 	"layers/internal/markdown"
-	"layers/internal/runner"
 	"layers/internal/store"
 	"layers/internal/table"
 	"layers/internal/types"
@@ -26,7 +25,10 @@ type Host interface {
 	Now() (any, error)
 	Exists(path string) (any, error)
 	Same(a, b string) (any, error)
-	Diff() (any, error)
+	Checkpoint() (any, error)
+	Diff(since string, globs workspace.Globs) (any, error)
+	TestEdits(since string, except workspace.Globs) (any, error)
+	LockFiles(paths []string) (any, error)
 	ProjectFiles(globs workspace.Globs) (any, error)
 	Trace() (any, error)
 	State(section string, field *types.Field) (any, error)
@@ -47,6 +49,7 @@ var registry struct {
 func functions() map[string]function {
 	registry.once.Do(func() {
 		registry.all = ownFunctions()
+		maps.Copy(registry.all, testFunctions())
 		maps.Copy(registry.all, builtins())
 		maps.Copy(registry.all, rewritten())
 	})
@@ -94,10 +97,6 @@ func ownFunctions() map[string]function {
 		"yaml": {usage: "value", check: takes(str, types.Unknown), run: bounded(func(args ...any) (any, error) { return yml.Dump(args[0]) })},
 		"slug": {usage: "text", check: takes(str, str), run: pure(func(args []any) any { return Slug(args[0].(string)) })},
 		"hash": {usage: "text", check: takes(str, str), run: pure(func(args []any) any { return store.Hash(args[0].(string)) })},
-		"is_test": {usage: "wanted, suite, name", check: takes(types.Bool, str),
-			run: pure(func(args []any) any {
-				return runner.Test{Suite: args[1].(string), Name: args[2].(string)}.Is(args[0].(string))
-			})},
 		"glob": {usage: "globs, path", check: checkGlob, run: pure(matchGlob)},
 
 		"guarded": effect("path", types.Bool, func(h Host, args []any) (any, error) { return h.Config().Guards(args[0].(string)), nil }),
@@ -111,12 +110,25 @@ func ownFunctions() map[string]function {
 		}),
 		"project_files": {usage: "globs", check: takes(types.Strings, types.Strings), effect: true,
 			run: hosted(func(h Host, args []any) (any, error) { return h.ProjectFiles(types.Texts(args[0])) })},
-		"now":    effect("", str, func(h Host, _ []any) (any, error) { return h.Now() }),
-		"exists": effect("path", types.Bool, func(h Host, args []any) (any, error) { return h.Exists(args[0].(string)) }),
-		"same":   effect("a, b", types.Bool, func(h Host, args []any) (any, error) { return h.Same(args[0].(string), args[1].(string)) }),
-		"diff":   effect("", str, func(h Host, _ []any) (any, error) { return h.Diff() }),
-		"trace":  effect("", types.List(traceEntry), func(h Host, _ []any) (any, error) { return h.Trace() }),
+		"now":        effect("", str, func(h Host, _ []any) (any, error) { return h.Now() }),
+		"exists":     effect("path", types.Bool, func(h Host, args []any) (any, error) { return h.Exists(args[0].(string)) }),
+		"same":       effect("a, b", types.Bool, func(h Host, args []any) (any, error) { return h.Same(args[0].(string), args[1].(string)) }),
+		"diff":       {usage: "[checkpoint], [globs]", check: takes(str, str, types.Strings), effect: true, run: hosted(diff)},
+		"checkpoint": effect("", str, func(h Host, _ []any) (any, error) { return h.Checkpoint() }),
+		"trace":      effect("", types.List(traceEntry), func(h Host, _ []any) (any, error) { return h.Trace() }),
 	}
+}
+
+func diff(h Host, args []any) (any, error) {
+	var since string
+	var globs workspace.Globs
+	if len(args) > 0 {
+		since = args[0].(string)
+	}
+	if len(args) > 1 {
+		globs = append(workspace.Globs{}, types.Texts(args[1])...)
+	}
+	return h.Diff(since, globs)
 }
 
 func checkGlob(c *call) *types.Type {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"layers/internal/diag"
+	"layers/internal/runner"
 	"layers/internal/store"
 	"layers/internal/types"
 	"layers/internal/workspace"
@@ -47,6 +48,7 @@ type player struct {
 	last      *entry
 	reached   map[interpreter.Branch]bool
 	failure   error
+	results   map[string]*runner.Result // the last of each check, since the last card
 
 	outcome *interpreter.Outcome // nil while the run is under way
 	refusal string
@@ -93,6 +95,7 @@ func (p *player) play(s *Scenario) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(p.dir)) }()
+	p.results = map[string]*runner.Result{}
 	p.root, p.entries, p.last = filepath.Join(p.dir, "root"), s.entries, s.entries[0]
 	// It is a repository of its own, so that nothing is taken for part of one around it.
 	err = errors.Join(p.write(".git/HEAD", "ref: refs/heads/main\n"), p.write(".git/objects/.keep", ""), p.write(".git/refs/.keep", ""), p.write(workspace.ConfigFile, p.Config))
@@ -142,6 +145,16 @@ func (p *player) next(standing func() string) (*entry, error) {
 		}
 	}
 	return nil, nil
+}
+
+// comesTo reports whether the next entry that moves the story on has this kind and this name.
+func (p *player) comesTo(kind, name string) bool {
+	for _, e := range p.entries {
+		if _, isAside := asides()[e.kind]; !isAside {
+			return e.kind == kind && e.text == name
+		}
+	}
+	return false
 }
 
 // standing says what the run has come to.

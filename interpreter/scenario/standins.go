@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"layers/internal/checks"
 	"layers/internal/diag"
 	"layers/internal/runner"
 	"layers/internal/types"
@@ -38,20 +39,34 @@ func (p *player) parted(err error) error {
 	return err
 }
 
-func (p *player) check(name string, check workspace.Check, env []string) (*runner.Result, error) {
+// check gives the result that the story has for a check. A check that may reuse a result need not be in the story, as long as
+// no card has been done since the last one of its name.
+func (p *player) check(request primitives.CheckRequest, check workspace.Check) (*runner.Result, error) {
+	name, env := request.Name, request.Env
+	if last := p.results[name]; last != nil && request.Reuse && !last.Partial && !p.comesTo(kindCheck, name) {
+		reused := *last
+		reused.Reused = true
+		return &reused, nil
+	}
 	e, err := p.expect(kindCheck, name, "comes to the check "+name)
 	if err != nil {
 		return nil, p.parted(err)
 	}
 	result := e.result
 	result.Report = check.Report
-	if check.Report == workspace.NoReport {
+	if check.Report == runner.NoReport {
 		result.Tests, result.Broken, result.Built = nil, nil, true
 	}
 	with, _ := e.given["with"].(map[string]any)
 	for _, field := range slices.Sorted(maps.Keys(with)) {
 		variable := primitives.WithVariable(field)
 		err = cmp.Or(err, e.differs(variable, types.Format(with[field]), workspace.Environ(env).Get(variable)))
+	}
+	if e.gives("focus") && err == nil {
+		err = e.differs("the focus", e.value("focus"), strings.Join(cmp.Or(request.Focus, &checks.Focus{}).Tests, ", "))
+	}
+	if request.Checkpoint == "" {
+		p.results[name] = &result
 	}
 	return &result, p.parted(err)
 }
@@ -64,6 +79,7 @@ func (standIn) Replays() bool { return true }
 func (standIn) Examine(context.Context) (string, error) { return "", nil }
 
 func (s standIn) Do(_ context.Context, job *worker.Job) (worker.Result, error) {
+	clear(s.results)
 	e, err := s.expect(kindCard, job.Role, fmt.Sprintf("hands the %s a card: %s", job.Role, diag.Brief(job.Card)))
 	if err == nil {
 		err = e.holds("the card", job.Card+"\n\n"+job.Limits, e.has, e.lacks)

@@ -9,18 +9,19 @@ import (
 	"strings"
 
 	"layers/internal/diag"
+	"layers/internal/runner"
 	"layers/internal/workspace"
 	"layers/internal/yml"
 )
 
 // A draft is what layers.yaml is to say.
 type draft struct {
-	home        string
-	test, lint  workspace.Check   // one with no command is left out
-	high, light *workspace.Worker // light may be nil
-	offered     bool              // the workers are written as a comment
-	assisted    bool              // an assistant has a shell here
-	roles       map[string]string
+	home              string
+	test, lint, types workspace.Check   // one with no command is left out
+	high, light       *workspace.Worker // light may be nil
+	offered           bool              // the workers are written as a comment
+	assisted          bool              // an assistant has a shell here
+	roles             map[string]string
 }
 
 // config writes the draft out and reads it back, so that no file is written that would not load.
@@ -34,11 +35,11 @@ func (d *draft) config() (*workspace.Config, error) {
 
 func (d *draft) text() string {
 	text := "# The folder of the records, and of your own flows.\nhome: " + scalar(d.home) + "\n\n" +
-		"# The only commands that flows and workers can run. A report is go-json, junit, tap or none.\nchecks:\n"
+		"# The only commands that flows and workers can run. With a report, each test is seen by its name.\nchecks:\n"
 	if d.test.Run == "" {
 		text += "  # test: {run: ./run-tests, report: none}\n"
 	}
-	text += checkText("test", d.test) + checkText("lint", d.lint)
+	text += checkText("test", d.test) + checkText("lint", d.lint) + checkText("types", d.types)
 
 	workers := "workers:\n" + workerText(d.high) + workerText(d.light)
 	if d.offered {
@@ -61,12 +62,31 @@ func checkText(name string, check workspace.Check) string {
 	if check.Run == "" {
 		return ""
 	}
-	text := "  " + name + ":\n" + fields("run", check.Run, "report", check.Report)
+	text := "  " + name + ":\n"
+	if len(check.Parts) == 1 {
+		text += partText(check.Parts[0])
+	} else {
+		text += "    parts:\n"
+		for _, part := range check.Parts {
+			text += "      - " + strings.TrimSpace(strings.ReplaceAll(partText(part), "\n", "\n    ")) + "\n"
+		}
+	}
 	if len(check.Writes) > 0 {
 		list, _ := yml.DumpLine(check.Writes) // any list of texts can be written
 		text += "    writes: " + list + "\n"
 	}
 	return text
+}
+
+// partText leaves out what is the default.
+func partText(part runner.Part) string {
+	if part.Dir == "." {
+		part.Dir = ""
+	}
+	if part.Report == runner.NoReport {
+		part.Report = ""
+	}
+	return fields("dir", part.Dir, "run", part.Run, "report", part.Report)
 }
 
 func workerText(w *workspace.Worker) string {

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"layers/internal/diag"
+	"layers/internal/runner"
 	"layers/internal/workspace"
 )
 
@@ -34,7 +35,7 @@ func (s *setup) checkOptions() error {
 		{"mode", s.Mode, []string{hand, assistant, pipeline}},
 		{"worker", s.Worker, []string{workspace.ClaudeKind, workspace.CodexKind, workspace.OpenAIKind}},
 		{"models", s.Models, []string{cascade, high, perRole}},
-		{"report", s.Report, []string{workspace.GoReport, workspace.JUnitReport, workspace.TAPReport, workspace.NoReport}},
+		{"report", s.Report, runner.Reports()},
 	} {
 		if flag.value != "" && !slices.Contains(flag.legal, flag.value) {
 			return refuse("--%s cannot be %q%s", flag.name, flag.value, diag.Hint(flag.value, flag.legal))

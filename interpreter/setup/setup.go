@@ -101,7 +101,7 @@ func (s *setup) run(ctx context.Context) (err error) {
 	if d.home, err = s.chooseHome(); err != nil {
 		return err
 	}
-	d.test, d.lint = s.chooseChecks()
+	d.test, d.lint, d.types = s.chooseChecks()
 	if err := s.chooseWorkers(&d); err != nil {
 		return err
 	}

@@ -18,8 +18,13 @@ func Clear() func() {
 	must(err)
 	bin := filepath.Join(home, "bin")
 	must(os.Mkdir(bin, 0o700))
-	for _, name := range []string{"go", "git", "sh", "cat", "sleep", "cp", "mv", "rm", "sed", "mktemp", "dirname", "kill", "yes", "head", "test", "env", "setsid", "node", "npm", "pytest", "mkdir", "ln", "chmod"} {
+	for _, name := range []string{"go", "git", "sh", "cat", "sleep", "cp", "mv", "rm", "sed", "mktemp", "dirname", "kill", "yes", "head", "test", "env", "setsid", "node", "npm", "mkdir", "ln", "chmod"} {
 		if found, err := exec.LookPath(name); err == nil {
+			must(os.Symlink(found, filepath.Join(bin, name)))
+		}
+	}
+	for _, name := range []string{"python3", "pytest"} {
+		if found := findPythonProgram(name); found != "" {
 			must(os.Symlink(found, filepath.Join(bin, name)))
 		}
 	}
@@ -36,6 +41,23 @@ func Clear() func() {
 		must(os.Setenv(name, value))
 	}
 	return func() { _ = os.RemoveAll(home) }
+}
+
+// findPythonProgram returns the path of python3 or of a script such as pytest, or "" if it is not installed.
+// PATH may lead to a version manager's shim, which fails in a cleared environment. So we take the system's
+// copy if there is one, and otherwise ask Python where the real program is.
+func findPythonProgram(name string) string {
+	if system, err := exec.LookPath("/usr/bin/" + name); err == nil {
+		return system
+	}
+	interpreter, err := exec.Command("python3", "-c", "import sys; print(sys.executable, end='')").Output()
+	if err == nil {
+		if beside, err := exec.LookPath(filepath.Join(filepath.Dir(string(interpreter)), name)); err == nil {
+			return beside
+		}
+	}
+	found, _ := exec.LookPath(name)
+	return found
 }
 
 // completeVariable is set where every program that the tests can use has been installed, as in CI.

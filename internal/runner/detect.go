@@ -144,6 +144,9 @@ func (p placedProposal) throughMake() {
 	if !isUsable || usesOwnEnvironment || !command.takesArgs && len(command.Scripts) == 0 {
 		return
 	}
+	if command.Runner.forGates != nil && command.isDirect && command.takesArgs {
+		command = Inspect(f, command.Runner.forGates(command))
+	}
 	if part, ok := command.askForReport(f); ok {
 		p.Tests[0] = part
 	}

@@ -23,6 +23,7 @@ func golang() *Runner {
 		},
 		startsAt:      func(words []string) int { return subcommandAt(words, "go", "test") },
 		detect:        detectGo,
+		forGates:      goForGates,
 		report:        GoReport,
 		reportArgs:    []string{"-json"},
 		argsFirst:     true,
@@ -46,6 +47,23 @@ func detectGo(f Folder) *Proposal {
 		found.Lint = []string{"golangci-lint run ./..."}
 	}
 	return found
+}
+
+// goForGates drops the flags for coverage, which write files and keep Go from reusing results, and tests every package
+// where the command names none.
+func goForGates(c *Command) string {
+	isNeedless := func(i int) bool {
+		isValue := i > 0 && slices.Contains([]string{"-coverprofile", "-coverpkg", "-covermode"}, c.args[i-1])
+		return isValue || c.args[i] == "-v" || strings.HasPrefix(c.args[i], "-cover")
+	}
+	namesPackages := false
+	for i, arg := range c.args {
+		namesPackages = namesPackages || !isNeedless(i) && !strings.HasPrefix(arg, "-") && strings.ContainsAny(arg, "./$")
+	}
+	if namesPackages {
+		return c.replacing(isNeedless)
+	}
+	return c.replacing(isNeedless, "./...")
 }
 
 // locatePackage finds the folder of a package from its import path.

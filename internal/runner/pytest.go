@@ -150,7 +150,11 @@ func detectPython(f Folder) *Proposal {
 		found.Lint = append(found.Lint, env.prefix+"flake8"+excludeVenv(env))
 	}
 	if isConfigured("mypy", "mypy.ini") {
-		found.Types = append(found.Types, env.prefix+"mypy .")
+		scope := " ."
+		if strings.Contains(settings+f.Read("mypy.ini"), "\nfiles =") { // The settings say what to check.
+			scope = ""
+		}
+		found.Types = append(found.Types, env.prefix+"mypy"+scope)
 	}
 	return found
 }

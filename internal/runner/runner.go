@@ -37,6 +37,9 @@ type Runner struct {
 	// detect proposes checks for a folder, or returns nil. The runners of Node share one, in npm.go.
 	detect func(Folder) *Proposal
 
+	// forGates returns a command from a makefile without what only serves a person who reads its output.
+	forGates func(c *Command) string
+
 	// report is the kind of report that init asks the runner for.
 	report string
 	// reportArgs are the arguments that ask for that report.

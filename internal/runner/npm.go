@@ -169,6 +169,9 @@ func nodeTestCommand(f Folder, p nodePackage, manager packageManager) Part {
 		command = direct // Node takes no option after a path, so the script itself is taken.
 	}
 	r := command.Runner
+	if alone := withoutLinters(f, p, manager); r != nil && alone != "" {
+		command = Inspect(f, alone)
+	}
 	if r != nil && !slices.ContainsFunc(command.args, isRival) {
 		if part, ok := command.askForReport(f); ok {
 			return part
@@ -187,6 +190,26 @@ func nodeTestCommand(f Folder, p nodePackage, manager packageManager) Part {
 	}
 	part, _ := Inspect(f, own).askForReport(f)
 	return part
+}
+
+// withoutLinters returns the runner's own command from a test script that lints or checks types first, and otherwise "".
+// A new test often does not pass those before its code is written, and the runner would then never start.
+func withoutLinters(f Folder, p nodePackage, manager packageManager) string {
+	script := p.Scripts["pretest"] + "\n" + p.Scripts["test"]
+	command := Inspect(f, script)
+	if !command.isDirect || command.Runner == nil {
+		return ""
+	}
+	before := script[:command.call.start]
+	if !containsAny(before, "lint", "--noEmit", "typecheck", "type-check", "prettier", "standard") || strings.Contains(before, "build") {
+		return ""
+	}
+	words := command.call.words
+	start, end := words[0].start, words[len(words)-1].end
+	if words[0].text == "node" {
+		return script[command.call.start:end]
+	}
+	return script[command.call.start:start] + manager.exec + script[start:end]
 }
 
 // isRival reports whether an argument in a script would keep the runner from ending, or its report from where it belongs.

@@ -138,7 +138,7 @@ func (r *run) probe(ctx context.Context) (*runner.Result, error) {
 		if checkout != box.Root && box.Mounts == nil && !r.request.Check.Effect && namesFolder(p.job.Command.Line, checkout) {
 			fmt.Fprintf(&stray, "The command names %s, which is the checkout and not the worktree. Write its paths relative to the root.\n", checkout)
 		}
-		if probe := p.job.Command.Probe(); probe != "" && p.job.Report != runner.NoReport {
+		if probe := p.job.Command.Probe(checkout != box.Root); probe != "" && p.job.Report != runner.NoReport {
 			timed, stop := context.WithTimeout(ctx, probeTime)
 			p.job.Shell.Run(timed, probe, box.Root, []string{"LAYERS_CHECKOUT=" + checkout}, &stray, io.Discard) // If it cannot start, nor will the tests.
 			stop()

@@ -285,11 +285,11 @@ func (c *Command) PlaceOf(changed string, isTestFile bool) string {
 
 // Probe returns a command line that prints why the tests would not judge the code under the root, or "" if the runner
 // always takes the code from the folder that it starts in. The probe reads $LAYERS_CHECKOUT, which names the checkout.
-func (c *Command) Probe() string {
+func (c *Command) Probe(inWorktree bool) string {
 	if c.Runner == nil || c.Runner.probe == nil {
 		return ""
 	}
-	return c.Runner.probe(c)
+	return c.Runner.probe(c, inWorktree)
 }
 
 // Finder returns a command that succeeds if the shell can find the first program of a part. It runs nothing of that.

@@ -195,25 +195,27 @@ func pythonTestCommand(f Folder, env pythonEnvironment, settings string, found *
 var pythonProbe string
 
 // probePython asks the command's own Python from where it would import the project's code.
-func probePython(c *Command) string {
-	start := "python3"
+func probePython(c *Command, inWorktree bool) string {
+	if !inWorktree && !c.Folder.has("src") {
+		return ""
+	}
+	start, modes := "python3", ""
 	if c.isDirect {
 		words := c.call.words
 		at := len(words) - len(c.args) - 1
 		program := slices.IndexFunc(words[:at+1], func(w word) bool { return strings.HasPrefix(path.Base(w.text), "python") })
 		if program >= 0 {
-			start = c.Line[c.call.start:words[program].end]
+			start, modes = c.Line[c.call.start:words[program].end], " module"
 		} else { // The Python of a bare pytest stands beside it.
 			start = c.Line[c.call.start:words[at].start] + `"$(dirname "$(command -v ` + quote(words[at].text) + `)")/python3"`
 		}
 	}
 	settings := c.Folder.Read("pyproject.toml") + c.Folder.Read("pytest.ini") + c.Folder.Read("setup.cfg") + c.Folder.Read("tox.ini") +
 		c.Folder.Read("conftest.py") + c.Folder.Read("tests/conftest.py")
-	mode := "installed"
-	if !c.isDirect || containsAny(settings, "pythonpath", "sys.path") { // The tests set a path that the probe does not see.
-		mode = "linked"
+	if c.isDirect && !containsAny(settings, "pythonpath", "sys.path") { // Otherwise the tests set a path that the probe does not see.
+		modes += " exact"
 	}
-	return "root=$PWD; cd " + quote(c.Folder.Path(".")) + " && " + start + " -B -c " + quote(pythonProbe) + ` "$root" ` + mode
+	return "root=$PWD; cd " + quote(c.Folder.Path(".")) + " && " + start + " -B -c " + quote(pythonProbe) + ` "$root"` + modes
 }
 
 var pythonTest = sync.OnceValue(func() *regexp.Regexp {

@@ -3,7 +3,11 @@ import importlib.util
 import os
 import sys
 
-root, mode = os.path.realpath(sys.argv[1]), sys.argv[2]
+# After the root come the modes. "module" says that the tests start with `python -m`, which puts the current folder on the
+# path. "exact" says that they do not change the path themselves.
+root, modes = os.path.realpath(sys.argv[1]), sys.argv[2:]
+if "module" not in modes:
+    del sys.path[0]
 checkout = os.environ.get("LAYERS_CHECKOUT", root)
 
 
@@ -15,19 +19,26 @@ def is_installed(path):
     return "site-packages" in path or "dist-packages" in path
 
 
+def check_leads_here(path, is_shadowed):
+    if checkout == root or is_installed(path) or not (path + "/").startswith(checkout + "/"):
+        return
+    own = os.path.normpath(os.path.join(root, os.path.relpath(path, checkout)))
+    if os.path.exists(path) and not is_same(path, own) and not is_shadowed(own):
+        print("Python imports from %s, which is the checkout's code and not the worktree's." % path)
+        print("Keep the virtual environment in the checkout, or start the check with PYTHONPATH=%s." % os.path.relpath(own, root))
+
+
 paths = [os.path.abspath(path) for path in sys.path]
+for index, path in enumerate(paths):
+    check_leads_here(path, lambda own: own in paths[:index])
+
+# setuptools maps each package of an editable install to its folder. Python asks that only after the path.
 for name, module in list(sys.modules.items()):
     if name.startswith("__editable__"):
-        paths += list(getattr(module, "MAPPING", {}).values())
+        for path in getattr(module, "MAPPING", {}).values():
+            check_leads_here(path, lambda own: os.path.dirname(own) in paths)
 
-for path in paths:
-    if checkout == root or is_installed(path) or not (path + "/").startswith(checkout + "/"):
-        continue
-    own = os.path.join(root, os.path.relpath(path, checkout))
-    if os.path.isdir(path) and not is_same(path, own) and own not in paths[: paths.index(path)]:
-        print("Python imports from %s, which is the checkout's code and not the worktree's." % path)
-
-if mode == "installed" and os.path.isdir("src"):
+if "exact" in modes and os.path.isdir("src"):
     for name in sorted(os.listdir("src")):
         if not os.path.isfile(os.path.join("src", name, "__init__.py")):
             continue

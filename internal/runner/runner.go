@@ -72,7 +72,7 @@ type Runner struct {
 	// afterCrash returns a command line that runs the tests which a crash kept from running, or "".
 	afterCrash func(c *Command, r *Result) string
 	// probe returns a command line that prints why the tests would not judge the code in root, and otherwise nothing.
-	probe func(c *Command) string
+	probe func(c *Command, inWorktree bool) string
 
 	// inlineTests returns the tests in a file that may hold other code too. It is nil for a file of another language.
 	inlineTests func(name, source string, isReported bool) []string

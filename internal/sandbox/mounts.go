@@ -77,4 +77,17 @@ func (b *Box) Pretend(folders ...string) {
 		}
 	}
 	b.Mounts = append(b.Mounts, Mount{Bind, b.Temp, b.Temp}) // Reports are written there.
+	b.hideByMounts()
+}
+
+// hideByMounts covers the hidden paths. Landlock could hide them too, but then no file could be made in a folder above one.
+func (b *Box) hideByMounts() {
+	for _, name := range existing(b.Hidden) {
+		cover := Mount{Bind, os.DevNull, name}
+		if info, err := os.Stat(name); err == nil && info.IsDir() {
+			cover = Mount{Kind: Empty, Target: name}
+		}
+		b.Mounts = append(b.Mounts, cover)
+	}
+	b.Hidden = nil
 }

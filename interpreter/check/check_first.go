@@ -30,30 +30,64 @@ func (c *checker) writes(s *syntax.Stmt) bool {
 	return isWrite(s) || callee != nil && contains(callee.File.Body, isWrite)
 }
 
-// checkChecksComeFirst reports each check that a write can come before. written says whether one can come before the
-// steps, and the result whether one can come before whatever follows them.
-func (c *checker) checkChecksComeFirst(steps []*syntax.Stmt, written bool) bool {
+// checkChecksComeFirst reports each check that a write can come before. written says whether one can come before the steps.
+func (c *checker) checkChecksComeFirst(steps []*syntax.Stmt, written bool) {
 	for _, s := range steps {
 		if isCheck(s) && written {
 			c.report(s.At, diag.LayerContract, "a procedure may run a check only before its first write, and a write can come before this one; "+
 				"move the writes down, or run the check in the flow")
 		}
-		writesWithin := contains([]*syntax.Stmt{s}, c.writes)
 		switch s.Form {
 		case primitives.If: // Only one of its branches runs.
 			for _, part := range s.Parts() {
 				c.checkChecksComeFirst(part.Body, written)
 			}
-		default:
-			isLoop := s.Form == primitives.ForEach || s.Form == primitives.Repeat
-			before := written || isLoop && contains(s.Body, c.writes) // The last turn comes before this one.
+		case primitives.ForEach, primitives.Repeat: // The last turn comes before this one, and before an ELSE.
+			before := written || c.writesAndGoesOn(s.Body)
 			for _, part := range s.Parts() {
-				before = c.checkChecksComeFirst(part.Body, before)
+				c.checkChecksComeFirst(part.Body, before)
+			}
+		default: // Any step of a TRY may fail, so each of its writes can come before the CATCH.
+			before := written
+			for _, part := range s.Parts() {
+				c.checkChecksComeFirst(part.Body, before)
+				before = before || contains(part.Body, c.writes)
 			}
 		}
-		written = written || writesWithin
+		written = written || c.writesAndGoesOn([]*syntax.Stmt{s})
 	}
-	return written
+}
+
+// writesAndGoesOn reports whether the procedure can go on after some steps with a write behind it. A block that is
+// sure to end in RETURN or FAIL does not count, unless it is within a TRY.
+func (c *checker) writesAndGoesOn(steps []*syntax.Stmt) bool {
+	if endsProcedure(steps) {
+		return false
+	}
+	for _, s := range steps {
+		if s.Form == primitives.Try {
+			if contains([]*syntax.Stmt{s}, c.writes) {
+				return true
+			}
+			continue
+		}
+		if c.writes(s) || slices.ContainsFunc(s.Parts(), func(part *syntax.Stmt) bool { return c.writesAndGoesOn(part.Body) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// endsProcedure reports whether the last of some steps is a RETURN or a FAIL, and no jump can get around it.
+func endsProcedure(steps []*syntax.Stmt) bool {
+	if len(steps) == 0 {
+		return false
+	}
+	last := steps[len(steps)-1].Form
+	if last != primitives.Return && last != primitives.Fail {
+		return false
+	}
+	return !contains(steps, func(s *syntax.Stmt) bool { return s.Form == primitives.Break || s.Form == primitives.Continue })
 }
 
 // checkNoEffect reports a procedure that names a check which acts on the world. A computed name is refused at run time.

@@ -36,7 +36,7 @@ func lint(t *testing.T, texts map[string]string) diag.List {
 
 func home(t *testing.T, texts map[string]string) (*check.Program, []check.Ref) {
 	t.Helper()
-	config, err := workspace.ReadConfig("vars: {team: billing}\nchecks: {test: go test}")
+	config, err := workspace.ReadConfig("vars: {team: billing}\nchecks: {test: go test, publish: {run: make publish, effect: true}}")
 	if err != nil {
 		t.Fatal(err)
 	}

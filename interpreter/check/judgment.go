@@ -130,6 +130,9 @@ func (j *judge) block(steps []*syntax.Stmt) {
 			j.add(target, w)
 		}
 		for _, part := range s.Parts() {
+			if part.Broken { // Its steps have not been typed.
+				continue
+			}
 			if part.Form == primitives.Catch && len(part.Args) > 0 {
 				j.declare(part, part.Args[0].Text)
 			}

@@ -52,6 +52,7 @@ type checker struct {
 	*Program
 	def       *Definition
 	section   *sectionSignature // the section whose steps it walks, or nil for the definition's body
+	around    *checker          // the checker that met the section's first DO, or nil
 	sections  map[*syntax.Section]*sectionSignature
 	variables map[string]*variable
 	declared  []*variable          // in order, so that a block can drop its own
@@ -157,6 +158,11 @@ func (c *checker) miss(name string, at diag.Span) *types.Type {
 	}
 	if len(c.missed) < manyProblems {
 		c.missed = append(c.missed, name)
+	}
+	if c.isOutsideSection(name) {
+		c.report(at, diag.UnknownName, "%s is a variable outside the section %q, which has variables of its own; name it in TAKES, and pass it with WITH {%s: %s}",
+			name, c.section.section.Title, name, name)
+		return types.Unknown
 	}
 	declared, ended := c.ended[name]
 	if !ended || declared == (diag.Span{}) {

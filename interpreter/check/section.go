@@ -22,6 +22,7 @@ type sectionSignature struct {
 	gives   *types.Type // nil if it gives nothing back
 	active  bool        // its steps are being checked, so a DO of it would be recursion
 	returns bool        // the run can come back from it
+	reads   []string    // the flow's parameters that its steps read
 }
 
 // do types a DO. It returns the type of its result, or nil, and whether the run never comes back from it.
@@ -46,6 +47,9 @@ func (c *checker) do(s *syntax.Stmt) (result *types.Type, leaves bool) {
 		names := types.Record(missing...).FieldNames()
 		c.report(heading.At, diag.Type, "the section %q takes values; add WITH {%s: ...}", s.Section.Title, strings.Join(names, ": ..., "))
 	}
+	for _, name := range signature.reads { // The DO reads them, and so any answer or verdict that they hold.
+		c.Variable(name)
+	}
 	s.Site.Takes = signature.takes
 	return signature.gives, !signature.returns && !signature.active
 }
@@ -60,19 +64,20 @@ func (c *checker) signatureOf(section *syntax.Section) *sectionSignature {
 
 	inner := c.Program.newChecker(c.def, c.sections)
 	inner.section = signature
+	inner.around = c
 	steps := inner.readSectionHead(section.Body)
 	if len(section.Body) == 0 {
 		c.report(section.Heading, diag.Syntax, "a DO names this section, but it has no ```layers block with steps")
 	}
 	leaves := inner.block(steps)
-	if signature.gives != nil && !leaves && c.def.File.Parsed() {
+	if signature.gives != nil && signature.gives != types.Unknown && !leaves && c.def.File.Parsed() {
 		c.report(section.Heading, diag.Type, "the section %q gives %s, but its steps can end with no RETURN", section.Title, signature.gives)
 	}
 	signature.returns = signature.returns || !leaves
 	signature.active = false
 	for _, param := range c.def.Params.Fields {
 		if inner.variables[param.Name].used {
-			c.variables[param.Name].used = true
+			signature.reads = append(signature.reads, param.Name)
 		}
 	}
 	return signature
@@ -80,8 +85,13 @@ func (c *checker) signatureOf(section *syntax.Section) *sectionSignature {
 
 // readSectionHead takes TAKES and GIVES from the start of a section, and returns the steps that follow them.
 func (c *checker) readSectionHead(steps []*syntax.Stmt) []*syntax.Stmt {
+	seen := map[*primitives.Form]bool{}
 	for len(steps) > 0 && !steps[0].Broken && steps[0].Var.Text == "" {
 		s := steps[0]
+		if seen[s.Form] {
+			c.report(s.At, diag.Syntax, "a section has only one %s; put all of its values in one record, as in {path: string, tries: int}", s.Form.Verb)
+		}
+		seen[s.Form] = true
 		switch s.Form {
 		case primitives.Takes:
 			c.declareTaken(s.Arg("").Name)
@@ -98,8 +108,12 @@ func (c *checker) readSectionHead(steps []*syntax.Stmt) []*syntax.Stmt {
 
 // declareTaken makes a variable of each value that the section takes.
 func (c *checker) declareTaken(written syntax.Name) {
-	takes := c.readType(written)
-	if takes.Kind != types.KindRecord && !takes.IsVague() {
+	takes := types.Unknown
+	lacksBraces := strings.Contains(written.Text, ":") && !strings.HasPrefix(written.Text, "{")
+	if !lacksBraces {
+		takes = c.readType(written)
+	}
+	if lacksBraces || takes.Kind != types.KindRecord && !takes.IsVague() {
 		c.report(written.At, diag.Type, "TAKES names each value and its type, as in TAKES {path: string, tries: int}")
 		takes = types.Unknown
 	}
@@ -125,6 +139,16 @@ func (c *checker) sectionReturns(s *syntax.Stmt) {
 	case want != nil:
 		c.report(s.At, diag.Type, "the section %q gives %s, so RETURN needs a value", title, want)
 	}
+}
+
+// isOutsideSection reports whether a name is that of a variable around the DO that runs the current section.
+func (c *checker) isOutsideSection(name string) bool {
+	for outer := c.around; outer != nil; outer = outer.around {
+		if outer.variables[name] != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // checkOwnVariable reports a section that assigns to a parameter of its flow.

@@ -64,5 +64,9 @@ func outline(t *testing.T, text string) (statements []string) {
 		}
 	}
 	walk(file.Body, 0)
+	for _, section := range file.Done {
+		last = section.Heading.Start
+		walk(section.Body, 0)
+	}
 	return statements
 }

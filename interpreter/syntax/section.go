@@ -23,6 +23,15 @@ type fencedSteps struct {
 	steps []*Stmt
 }
 
+func (b fencedSteps) isUnder(heading markdown.Section) bool {
+	return heading.Body.Start <= b.start && b.start < heading.Body.End
+}
+
+// opensSection reports whether the block starts with TAKES or GIVES.
+func (b fencedSteps) opensSection() bool {
+	return len(b.steps) > 0 && (b.steps[0].Form == primitives.Takes || b.steps[0].Form == primitives.Gives)
+}
+
 // Walk visits statements, the parts that carry them on, and their blocks, in the order of the file. It does not follow a DO.
 func Walk(steps []*Stmt, visit func(*Stmt)) {
 	for _, s := range steps {
@@ -47,16 +56,38 @@ func (p *parser) placeSteps(f *File, blocks []fencedSteps) {
 	for _, s := range p.dos {
 		p.linkSection(f, s, byHeading)
 	}
-	for _, block := range blocks {
+	for i, block := range blocks {
+		if i > 0 && block.opensSection() {
+			p.noteForgottenSection(f, block, blocks[i-1], byHeading)
+		}
 		owner := &f.Body
-		for i := 0; len(byHeading) > 0 && i < len(f.Sections); i++ {
-			heading := f.Sections[i]
+		for j := 0; len(byHeading) > 0 && j < len(f.Sections); j++ {
+			heading := f.Sections[j]
 			section := byHeading[heading.Heading]
-			if section != nil && heading.Body.Start <= block.start && block.start < heading.Body.End {
+			if section != nil && block.isUnder(heading) {
 				owner = &section.Body
 			}
 		}
 		*owner = append(*owner, block.steps...)
+	}
+}
+
+// noteForgottenSection reports a heading whose steps open as a section's do, although no DO names it. The steps are
+// kept out of the body all the same, where most of them would be errors too.
+func (p *parser) noteForgottenSection(f *File, block, previous fencedSteps, byHeading map[diag.Span]*Section) {
+	for _, heading := range slices.Backward(f.Sections) {
+		if !block.isUnder(heading) {
+			continue
+		}
+		if byHeading[heading.Heading] != nil || previous.isUnder(heading) {
+			return
+		}
+		section := p.addSection(f, heading, byHeading)
+		if f.Parsed() { // Otherwise its DO may be the very step that is wrong.
+			p.report(section.Heading, "these steps start with %s, but no DO names their section; add DO %q where they are to run",
+				block.steps[0].Form.Verb, heading.Title)
+		}
+		return
 	}
 }
 
@@ -73,14 +104,20 @@ func (p *parser) linkSection(f *File, s *Stmt, byHeading map[diag.Span]*Section)
 	if err != nil {
 		p.problems.Add(p.file, name.At, diag.UnknownName, "%v", err)
 		s.Broken = true
+		f.lacksSection = true
 		return
 	}
+	s.Section = p.addSection(f, heading, byHeading)
+}
+
+// addSection returns the section under a heading, and makes it if there is none yet.
+func (p *parser) addSection(f *File, heading markdown.Section, byHeading map[diag.Span]*Section) *Section {
 	if byHeading[heading.Heading] == nil {
 		section := &Section{Title: heading.Title, Heading: firstLine(p.file, heading)}
 		byHeading[heading.Heading] = section
 		f.Done = append(f.Done, section)
 	}
-	s.Section = byHeading[heading.Heading]
+	return byHeading[heading.Heading]
 }
 
 // firstLine returns the span of a heading's text, without its line end.

@@ -25,6 +25,8 @@ type File struct {
 	Done     []*Section // the sections that a DO names
 	HasSteps bool       // it has a `layers` block
 	Problems diag.List
+
+	lacksSection bool // a DO names a heading that is not there
 }
 
 // A Name is a piece of source that is taken as it stands.
@@ -110,7 +112,7 @@ func (f *File) Field(name string) *yml.Node {
 
 // Parsed reports whether every step could be read.
 func (f *File) Parsed() bool {
-	return !slices.ContainsFunc(f.Problems, func(d *diag.Diagnostic) bool { return d.Rule == diag.Syntax })
+	return !f.lacksSection && !slices.ContainsFunc(f.Problems, func(d *diag.Diagnostic) bool { return d.Rule == diag.Syntax })
 }
 
 // Parse parses a file.

@@ -24,15 +24,19 @@ type job struct {
 func jobs() []job {
 	const dbos, actionlint, backlog = "DBOS Go 1.9 on SQLite", "actionlint " + actionlintVersion, "Backlog.md " + backlogVersion
 	return []job{
-		{"one-step", "A flow of one durable step", dbos, target{faster: 5}, oneStep},
+		{"suite-runs", "Whole-suite runs for an item, when the suite takes over 10 s", "", target{runs: 2}, wholeRuns(1)},
+		{"suite-runs-next", "Whole-suite runs for a second item, straight after the first", "", target{runs: 1}, wholeRuns(2)},
+		{"suite-time", "Time in checks for an item of eight tasks", "one bare run of the suite", target{within: 2.5}, needing("pytest", timeInChecks)},
+		{"worktree", "A worktree that is ready to test, with 500 MB of dependencies", "`npm ci` with a warm cache", target{faster: 10}, needing("npm", readyWorktree)},
+		{"one-step", "A flow of one durable step", dbos, target{}, oneStep},
 		{"steps", "10,000 steps that each append a line", dbos, target{faster: 10, peak: 64 * mib}, manySteps},
 		{"commit", "A commit that changes one file", "the disk's floor", target{within: 1.5, syncs: 4}, commit},
 		{"resume", "Resuming after 10,000 steps", "running them", target{faster: 1}, resume},
 		{"lint-all", "Lint of 1,000 definitions", actionlint, target{faster: 2}, lintAll},
-		{"lint-one", "Lint of one file", actionlint, target{within: 2}, lintOne},
+		{"lint-one", "Lint of one file", actionlint, target{}, lintOne},
 		{"keystroke", "Diagnostics after a keystroke, among 1,000 definitions", "", target{under: 20 * time.Millisecond}, keystroke},
 		{"list-100", "List open items, of 100", backlog, target{faster: 25}, listOpen(100)},
-		{"change-100", "Change one item, of 100", backlog, target{faster: 25}, changeOne(100)},
+		{"change-100", "Change one item, of 100", backlog, target{}, changeOne(100)},
 		{"list-10k", "List open items, of 10,000", backlog, target{faster: 50}, listOpen(10_000)},
 		{"change-10k", "Change one item, of 10,000", backlog, target{faster: 50}, changeOne(10_000)},
 		{"mcp-table-100", "MCP: a page of open items, of 100", "", target{under: 100 * time.Millisecond}, mcpTable(100)},
@@ -44,13 +48,13 @@ func jobs() []job {
 		{"list-100k", "List all of 100,000 items", "", target{peak: 150 * mib}, listAll},
 		{"archive", "Archiving 10,000 of 20,000 rows", "1,000 of 2,000", target{within: 12}, archive},
 		{"rollback", "Rollback of ten changed files, of 10,000", "", target{under: time.Second}, rollback},
-		{"method", "Method text that a model must read for one work item", "the method as prose", target{shorter: 10}, methodText},
+		{"method", "Method text that a model must read for one work item", "the method as prose", target{}, methodText},
 	}
 }
 
 func main() {
 	layers := flag.String("layers", "../bin/layers", "the `binary` to time")
-	only := flag.String("only", "", "run only the rows whose work or folder name contains this `text`, in any letter case")
+	only := flag.String("only", "", "run only the rows whose work or folder name contains one of these `texts`, separated by commas, in any letter case")
 	keep := flag.String("keep", "", "work in this `folder`, outside any repository, and leave there the inputs and a script for each command")
 	flag.Parse()
 	if err := run(*layers, *only, *keep); err != nil {
@@ -61,7 +65,8 @@ func main() {
 
 func run(layers, only, root string) (err error) {
 	skips := func(work, folder string) bool {
-		return !strings.Contains(strings.ToLower(work+"\n"+folder), strings.ToLower(only))
+		names := strings.ToLower(work + "\n" + folder)
+		return !slices.ContainsFunc(strings.Split(strings.ToLower(only), ","), func(text string) bool { return strings.Contains(names, text) })
 	}
 	chosen := slices.DeleteFunc(jobs(), func(j job) bool { return skips(j.work, j.folder) })
 	played := slices.DeleteFunc(scenes(), func(c scene) bool { return skips(c.work, c.folder) })

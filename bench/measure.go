@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"syscall"
 	"time"
@@ -11,6 +12,9 @@ const (
 	minRounds = 5
 	maxRounds = 301
 	budget    = 4 * time.Second
+
+	// slowRounds is how often work is done that takes tens of seconds.
+	slowRounds = 3
 )
 
 // A sample is what a piece of work cost. A field that was not measured is zero.
@@ -19,6 +23,7 @@ type sample struct {
 	peak  int64 // resident bytes
 	syncs int
 	text  int // bytes that a model reads
+	runs  int // of a whole test suite
 }
 
 // A trial does a piece of work once, and fails unless the work had its effect.
@@ -28,6 +33,7 @@ type trial func() (sample, error)
 type result struct {
 	ours, theirs sample
 	note         string
+	skipped      bool // a program that the job needs is missing
 }
 
 // race runs two trials in turn, so that a change in the machine's load falls on both. The first round is not
@@ -52,6 +58,23 @@ func race(ours, peer trial) (result, error) {
 		}
 	}
 	return result{ours: summary(samples[0]), theirs: summary(samples[1])}, nil
+}
+
+// slowRace is race for work that takes tens of seconds. It has fewer rounds, and counts each of them.
+func slowRace(ours, peer trial) (result, error) {
+	var samples [2][]sample
+	for range slowRounds {
+		for side, try := range []trial{ours, peer} {
+			syscall.Sync() // or one side would pay for what the other has written
+			s, err := try()
+			if err != nil {
+				return result{}, err
+			}
+			samples[side] = append(samples[side], s)
+		}
+	}
+	note := fmt.Sprintf("The time in checks and that of a worktree are medians of %d runs.", slowRounds)
+	return result{ours: summary(samples[0]), theirs: summary(samples[1]), note: note}, nil
 }
 
 // summary gives the median time, and the worst of the other figures.

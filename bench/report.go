@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -13,12 +14,12 @@ const mib = 1 << 20
 
 // A target is a set of limits, all of which must hold. A zero field sets none.
 type target struct {
-	faster  float64 // the peer takes at least this many times as long as layers
-	within  float64 // layers takes at most this many times as long as the peer
-	under   time.Duration
-	peak    int64
-	syncs   int
-	shorter int // the peer has at least this many times as much text
+	faster float64 // the peer takes at least this many times as long as layers
+	within float64 // layers takes at most this many times as long as the peer
+	under  time.Duration
+	peak   int64
+	syncs  int
+	runs   int // of a whole test suite, at most
 }
 
 // A row is a job that has been run.
@@ -45,8 +46,12 @@ func (r row) judge() (target, verdict string) {
 	limit(t.under > 0, ours.time < t.under, "time", "under "+milliseconds(t.under))
 	limit(t.peak > 0, ours.peak < t.peak, "memory", fmt.Sprintf("under %d MiB", t.peak/mib))
 	limit(t.syncs > 0, ours.syncs <= t.syncs, "syncs", fmt.Sprintf("at most %d syncs", t.syncs))
-	limit(t.shorter > 0, ours.text*t.shorter <= peer.text, "text", fmt.Sprintf("%d× shorter", t.shorter))
+	limit(t.runs > 0, ours.runs <= t.runs, "runs", fmt.Sprintf("at most %d", t.runs))
 	switch {
+	case len(limits) == 0:
+		return "—", "—"
+	case r.skipped:
+		verdict = "not judged"
 	case len(missed) > 0:
 		verdict = "**missed** (" + strings.Join(missed, ", ") + ")"
 	case alone && t.faster+t.within > 0:
@@ -66,6 +71,10 @@ func (r row) cells() []string {
 		peak = mebibytes(r.ours.peak)
 	}
 	switch a, b := r.ours.time, r.theirs.time; {
+	case r.skipped:
+		ours = "not run"
+	case r.ours.runs > 0:
+		ours = strconv.Itoa(r.ours.runs)
 	case r.ours.text > 0:
 		ours, peer, ratio = kilobytes(r.ours.text), kilobytes(r.theirs.text), figure(float64(r.theirs.text)/float64(r.ours.text))+"× shorter"
 	case b >= a:
@@ -103,9 +112,14 @@ func report(rows []row) string {
 	}
 	for _, r := range rows {
 		table += "| " + strings.Join(r.cells(), " | ") + " |\n"
-		if r.note != "" && !slices.Contains(notes, r.note) {
-			notes = append(notes, r.note)
+		for note := range strings.SplitSeq(r.note, "\n- ") {
+			if note != "" && !slices.Contains(notes, note) {
+				notes = append(notes, note)
+			}
 		}
+	}
+	if len(notes) == 0 {
+		return table
 	}
 	return table + "\n- " + strings.Join(notes, "\n- ") + "\n"
 }

@@ -33,7 +33,7 @@ var moves = map[string]string{
 	kindExec: "", kindCancel: "", kindDone: "", kindFailed: "", kindRefused: "", kindEnd: "",
 	kindAsk:   "options has lacks answer",
 	kindCard:  "tier effort context has lacks calls packet fails",
-	kindCheck: "with pass fail skip broken ran code output partial hung focus",
+	kindCheck: "with pass fail skip broken ran code output partial hung reused focus",
 }
 
 // An entry is one line of a story. Its first key is its kind.
@@ -176,6 +176,7 @@ func (e *entry) readResult(source *yml.Source, fields map[string]*yml.Node) {
 		}
 	}
 	r.Built = r.Broken == nil
+	r.Reused = source.Bool(fields["reused"])
 	r.Partial, r.Hung = source.Bool(fields["partial"]), source.Texts(fields["hung"])
 	if !r.Pass() {
 		r.Code = 1

@@ -55,6 +55,28 @@ func TouchedTests(edits []Edit) (paths []string) {
 	return paths
 }
 
+// Renamed returns the old names of the tests that a unified diff gives one of some new names. That is so where the line with
+// the name has changed in nothing else, and the line after it has stayed: the test has been extended, and not replaced.
+func Renamed(diff string, names []string) (oldNames []string) {
+	lines := strings.Split(diff, "\n")
+	for i := 1; i+2 < len(lines); i++ {
+		removed, wasRemoved := strings.CutPrefix(lines[i], "-")
+		added, wasAdded := strings.CutPrefix(lines[i+1], "+")
+		if !wasRemoved || !wasAdded || !strings.HasPrefix(lines[i+2], " ") || strings.TrimSpace(lines[i+2]) == "" {
+			continue
+		}
+		for _, name := range names {
+			before, after, found := strings.Cut(added, SourceName(name))
+			rest, startsAlike := strings.CutPrefix(removed, before)
+			old, endsAlike := strings.CutSuffix(rest, after)
+			if found && startsAlike && endsAlike && old != "" && Mentions(added, name) {
+				oldNames = appendNew(oldNames, old)
+			}
+		}
+	}
+	return oldNames
+}
+
 // withoutLayout drops what a formatter adds and takes away: spaces, and commas before a closing bracket.
 func withoutLayout(code string) string {
 	return strings.NewReplacer(",)", ")", ",]", "]", ",}", "}").Replace(strings.Join(strings.Fields(code), ""))

@@ -29,6 +29,9 @@ func testFunctions() map[string]function {
 		"mentions_test": {usage: "text, name", check: takes(types.Bool, str), run: pure(func(args []any) any {
 			return runner.Mentions(args[0].(string), args[1].(string))
 		})},
+		"renamed_tests": {usage: "diff, names", check: takes(types.Strings, str, types.Strings), run: pure(func(args []any) any {
+			return types.ListOf(runner.Renamed(args[0].(string), types.Texts(args[1])))
+		})},
 		"tests_named":  {usage: "tests, names", check: checkTestsNamed, run: pure(testsNamed)},
 		"follow_tests": {usage: "ids, other_ids, result", check: takes(types.List(testFate), types.Strings, types.Strings, primitives.CheckResult), run: pure(followTests)},
 		"test_edits": {usage: "checkpoint, except", check: takes(testEdits, str, types.Strings), effect: true,

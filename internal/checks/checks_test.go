@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"layers/internal/runner"
 	"layers/internal/sandbox"
 	"layers/internal/testenv"
 	"layers/internal/workspace"
@@ -29,7 +30,20 @@ func newBox(t *testing.T, root string) *sandbox.Box {
 	return box
 }
 
-func describe(r *Result) string {
+// runCommand runs a check of one command in a folder.
+func runCommand(t *testing.T, dir, command, report string, timeout time.Duration) *runner.Result {
+	t.Helper()
+	check := workspace.NewCheck(runner.Part{Dir: ".", Run: command, Report: report})
+	check.Timeout = timeout
+	box := newBox(t, dir)
+	result, err := Run(t.Context(), Request{Check: check, Box: box, Checkout: box.Root})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func describe(r *runner.Result) string {
 	text := fmt.Sprintf("pass=%t ran=%t built=%t broken=%v", r.Pass(), r.Ran, r.Built, r.Broken)
 	for _, test := range r.Tests {
 		text += fmt.Sprintf(" %s:%s", test.Name, test.Status)
@@ -44,7 +58,7 @@ func TestRealGoTest(t *testing.T) {
 		"no tests":     {`var _ T`, "", "pass=true ran=true built=true broken=[]", ""},
 		"a benchmark":  {`func BenchmarkA(b *B) {}`, "-bench . -benchtime 1x", "pass=true ran=true built=true broken=[] BenchmarkA:pass", ""},
 		"no build":     {`func TestA(t *T) { missing() }`, "", "pass=false ran=true built=false broken=[m]", "undefined: missing"},
-		"a panic":      {`func TestA(t *T) { panic("boom") }; func TestB(t *T) {}`, "", "pass=false ran=true built=true broken=[m] TestA:fail", "boom"},
+		"a panic":      {`func TestA(t *T) { panic("boom") }; func TestB(t *T) {}`, "", "pass=false ran=true built=true broken=[] TestA:fail TestB:pass", "boom"},
 		"a bad start":  {`func init() { panic("early") }; func TestA(t *T) {}`, "", "pass=false ran=true built=false broken=[m]", "early"},
 		"much output":  {`func TestA(t *T) { for range 30000 { println("{\"Action\":\"pass\"} and more") }; t.Fail() }`, "", "pass=false ran=true built=true broken=[] TestA:fail", "bytes left out"},
 		"no such flag": {`var _ T`, "-mod=wrong", "pass=false ran=false built=true broken=[]", "left no `go test -json` report"},
@@ -53,10 +67,7 @@ func TestRealGoTest(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
 			testenv.Write(t, dir, testenv.Files{"go.mod": "module m\n\ngo 1.22\n", "m_test.go": "package m\nimport . \"testing\"\n" + c.tests})
-			r, err := Run(t.Context(), workspace.Check{Run: "go test -json " + c.flags + " ./...", Report: "go-json", Timeout: time.Hour}, newBox(t, dir), nil)
-			if err != nil {
-				t.Fatal(err)
-			}
+			r := runCommand(t, dir, "go test -json "+c.flags+" ./...", "go-json", time.Hour)
 			if describe(r) != c.want || !strings.Contains(r.Detail, c.detail) {
 				t.Errorf("got %s\nwant %s, and %q in:\n%.2000s", describe(r), c.want, c.detail, r.Detail)
 			}
@@ -65,6 +76,7 @@ func TestRealGoTest(t *testing.T) {
 }
 
 func TestCommands(t *testing.T) {
+	const maxOutput = 1 << 20
 	for run, want := range map[string]string{
 		"true":                       "ran=true code=0 ",
 		"echo why >&2; exit 3":       "ran=true code=3 why",
@@ -77,10 +89,7 @@ func TestCommands(t *testing.T) {
 		if strings.Contains(run, "sleep") {
 			timeout = 50 * time.Millisecond
 		}
-		r, err := Run(t.Context(), workspace.Check{Run: run, Report: "none", Timeout: timeout}, newBox(t, t.TempDir()), nil)
-		if err != nil {
-			t.Fatal(err)
-		}
+		r := runCommand(t, t.TempDir(), run, "none", timeout)
 		if got := fmt.Sprintf("ran=%t code=%d %s", r.Ran, r.Code, r.Detail); !strings.Contains(got, want) || len(r.Stdout) > maxOutput+100 {
 			t.Errorf("%s: got %q and %d bytes, want %q", run, got, len(r.Stdout), want)
 		}

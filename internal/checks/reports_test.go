@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"layers/internal/testenv"
-	"layers/internal/workspace"
 )
 
 // expect runs a check among some files. want is the verdict, each broken suite after a !, and each test.
@@ -17,10 +16,7 @@ func expect(t *testing.T, files testenv.Files, run, report, want, detail string)
 	t.Helper()
 	dir, _ := filepath.EvalSymlinks(t.TempDir())
 	testenv.Write(t, dir, files)
-	r, err := Run(t.Context(), workspace.Check{Run: run, Report: report, Timeout: time.Hour}, newBox(t, dir), nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	r := runCommand(t, dir, run, report, time.Hour)
 	got := "fails"
 	switch {
 	case !r.Ran:
@@ -58,7 +54,7 @@ func TestRealPytest(t *testing.T) {
 		"a skipped module": {"test_m.py", "pytest.importorskip('missing')", "passes, pytest:test_m:skip" + other, ""},
 		"a crash":          {"test_m.py", ok + "def test_b(): os._exit(0)", "did not run", "left no JUnit report"},
 		"an early end":     {"test_m.py", ok + "def test_b(): pytest.exit('bye', 0)", "fails !the test run, test_m:test_a:pass", "cut short"},
-		"a bad conftest":   {"conftest.py", "import missing", "did not run", "No module named 'missing'"},
+		"a bad conftest":   {"conftest.py", "import missing", "unbuilt !the test run", "No module named 'missing'"},
 		"a deep conftest":  {"a/conftest.py", "import missing", "unbuilt !the test run", "No module named 'missing'"},
 		"a bad hook":       {"conftest.py", "def pytest_collection_modifyitems(): 1/0", "fails !the test run", "ZeroDivisionError"},
 	} {
@@ -152,19 +148,4 @@ func TestTAP(t *testing.T) {
 		t.Run(name, func(t *testing.T) { expect(t, testenv.Files{"r": c.text}, "cat r", "tap", c.want, c.detail) })
 	}
 	expect(t, nil, "no-such-runner", "tap", "did not run", "could not be found")
-}
-
-func TestGoOutputIsKeptOnlyWhereItWillBeRead(t *testing.T) {
-	g, kept := newGoReport(), 0
-	for i := range 8000 {
-		for _, action := range []string{"output", []string{"pass", "fail"}[i%2]} {
-			g.take(fmt.Appendf(nil, `{"Action":%q,"Package":"p","Test":"T%d","Output":%q}`, action, i, strings.Repeat("x", maxMessage)))
-		}
-	}
-	for _, test := range g.suites["p"].order {
-		kept += len(test.output.head) + len(test.output.tail)
-	}
-	if want := 2000*maxMessage + 2000*maxMessage/16; kept != want {
-		t.Errorf("%d bytes are kept, and not %d", kept, want)
-	}
 }

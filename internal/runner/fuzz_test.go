@@ -18,20 +18,32 @@ func streamed(reader report, text string, size int) (*Result, error) {
 	for piece := range slices.Chunk([]byte(text), size) {
 		_, _ = reader.Write(piece)
 	}
-	r := &Result{Ran: true, Built: true}
+	r := &Result{Ran: true, Built: true, Stdout: text}
 	detail, err := reader.finish(r, "")
 	r.Detail = detail
 	return r, err
 }
 
-// FuzzReports gives one text to all three readers. How a pipe cuts it up must make no difference.
+// FuzzReports gives one text to every reader. How a pipe cuts it up must make no difference.
 func FuzzReports(f *testing.F) {
 	for _, text := range testenv.Read(f, "testdata") {
 		f.Add(text, uint8(7))
 	}
 	f.Add("1..1\nnot ok 1 - a.test.js # time=8ms {\n    1..1\n    not ok 1 - b # TODO c\n}\nBail out!\n", uint8(0))
+	for _, readings := range []map[string]reading{cargoReadings, unittestReadings, jestReadings} {
+		for _, c := range readings {
+			f.Add(c.text, uint8(3))
+		}
+	}
+	readers := []func() report{
+		func() report { return newGoReport() },
+		func() report { return newTAPReport(recordedRoot) },
+		func() report { return newCargoReport() },
+		func() report { return newUnittestReport() },
+	}
+	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string, size uint8) {
-		for _, reader := range []func() report{func() report { return newGoReport() }, func() report { return newTAPReport(recordedRoot) }} {
+		for _, reader := range readers {
 			whole, err := streamed(reader(), text, len(text)+1)
 			if cut, _ := streamed(reader(), text, int(size)+1); whole.Detail != cut.Detail || !slices.Equal(whole.Tests, cut.Tests) {
 				t.Error(cmp.Diff(whole, cut))
@@ -42,6 +54,9 @@ func FuzzReports(f *testing.F) {
 		}
 		if junit, r := (&tally{root: recordedRoot}), (&Result{Ran: true}); readJUnit(text, junit) == nil {
 			r.Detail = junit.fill(r)
+			wantSound(t, r)
+		}
+		if r, err := readJest(t, dir, text); err == nil {
 			wantSound(t, r)
 		}
 	})

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -83,6 +84,9 @@ func (j *jestReport) finish(r *Result, _ string) (string, error) {
 	if err == nil {
 		err = json.Unmarshal([]byte(text), &report)
 	}
+	if err == nil && report.TestResults == nil {
+		err = errors.New("it has no testResults")
+	}
 	if err != nil {
 		return r.Stdout, fmt.Errorf("its Jest report cannot be read: %w", err)
 	}
@@ -95,6 +99,7 @@ func (j *jestReport) finish(r *Result, _ string) (string, error) {
 
 func (f *jestFile) gather(t *tally) {
 	suite, _ := t.file(f.Name)
+	suite = cmp.Or(suite, topSuite)
 	anyFailed := false
 	for _, result := range f.AssertionResults {
 		name := strings.Join(append(result.AncestorTitles, result.Title), suiteSeparator)

@@ -79,6 +79,8 @@ var (
 	unittestName = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(FAIL: |ERROR: |UNEXPECTED SUCCESS: )?([\pL\pN_.]+) \(([\pL\pN_.]+)\)(?: |$)`)
 	})
+	// unittestSkip matches the verdict at the end of a line, which may come straight after what the test printed.
+	unittestSkip  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(skipped ['"].*['"]|expected failure)$`) })
 	unittestCount = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^Ran \d+ tests? in `) })
 )
 
@@ -104,7 +106,7 @@ func (u *unittestReport) take(raw []byte) {
 	case u.message != nil && strings.Trim(line, "-=") != "":
 		u.message.add(line + "\n")
 	}
-	isSkipped := strings.Contains(line, "... skipped ") || strings.HasSuffix(line, "... expected failure") || strings.HasPrefix(line, "skipped '")
+	isSkipped := unittestSkip().MatchString(line)
 	if u.current != nil && u.message == nil && isSkipped && !strings.HasPrefix(line, " ") { // An indented line is a subtest's.
 		u.current.Status = Skip
 	}

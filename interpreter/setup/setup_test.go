@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"layers/examples"
+	"layers/internal/runner"
 	"layers/internal/testenv"
 	"layers/internal/workspace"
 )
@@ -47,6 +48,8 @@ func TestChecksAreFound(t *testing.T) {
 		goTest, nodeTest = "go-json: go test -json ./...", "tap: node --test --test-reporter=tap"
 		junit            = ` --junitxml="$LAYERS_REPORT"`
 		vitest           = ` --run --reporter=junit --outputFile="$LAYERS_REPORT" --passWithNoTests`
+		jest             = `jest-json: npm test -- --json --outputFile="$LAYERS_REPORT"`
+		mocha            = ` --reporter=xunit --reporter-option=output="$LAYERS_REPORT"`
 		barePytest       = `junit: PYTHONPATH=".:$PYTHONPATH" pytest` + junit
 	)
 	for _, c := range []struct {
@@ -59,44 +62,66 @@ func TestChecksAreFound(t *testing.T) {
 		{"golangci", files{"go.mod": "", ".golangci.yml": ""}, "golangci-lint", goTest, "golangci-lint run ./...", ""},
 		{"golangci not installed", files{"go.mod": "", ".golangci.yml": ""}, "", goTest, "go vet ./...", ""},
 		{"go and make", files{"go.mod": "", "Makefile": "test:\nvet lint: tools\n"}, "", goTest, "make lint", ""},
-		{"several", files{"go.mod": "", "package.json": "{}", "setup.py": ""}, "", goTest, "go vet ./...", "Also seen: Python, Node."},
-		{"rust", files{"Cargo.toml": ""}, "", "none: cargo test", "cargo clippy -- -D warnings", "has no report"},
+		{"several", files{"go.mod": "", "package.json": "{}", "setup.py": ""}, "", goTest, "go vet ./...", ""},
+		{"rust", files{"Cargo.toml": ""}, "", "cargo: cargo test --no-fail-fast", "cargo clippy -- -D warnings", ""},
 		{"make", files{"Makefile": "test: all\r\n", "tool.py": ""}, "", "none: make test", "", "has no report"},
 		{"no such targets", files{"Makefile": ".PHONY: test\ntest := 1\nunit-test:\n\techo test:\n# lint:\nlint-all:"}, "", "", "", ""},
 
 		{"node", files{"package.json": "{}"}, "", nodeTest, "", ""},
 		{"npm init", npm(`echo \"Error: no test specified\" && exit 1`), "", nodeTest, "", ""},
 		{"broken package.json", files{"package.json": "{"}, "", nodeTest, "", "could not be read"},
-		{"node with paths", npm("node --test spec/", "mocha"), "", "tap: NODE_OPTIONS=--test-reporter=tap npm test", "", ""},
+		{"node with paths", npm("node --test spec/", "mocha"), "", nodeTest + " spec/", "", ""},
 		{"vitest", npm("vitest", "vitest"), "", "junit: npm test --" + vitest, "", "Run `npm install`"},
 		{"vitest that watches", npm("vitest --watch"), "", "junit: npx vitest" + vitest, "", ""},
 		{"vitest with no script", npm("", "vitest"), "", "junit: npx vitest" + vitest, "", ""},
-		{"jest", npm("jest --passWithNoTests", "jest-junit"), "", "junit: npm test -- --reporters=jest-junit", "", ""},
-		{"jest alone", npm("jest", "jest"), "", "none: npm test", "", "install jest-junit"},
-		{"mocha first", npm("mocha && eslint ."), "", "tap: npx mocha --reporter=tap --file=/dev/null", "", ""},
+		{"jest", npm("jest --passWithNoTests", "jest-junit"), "", jest, "", ""},
+		{"jest alone", npm("jest", "jest"), "", jest + " --passWithNoTests", "", ""},
+		{"mocha first", npm("mocha && eslint ."), "", "junit: npx mocha" + mocha, "", ""},
 		{"another runner", npm("ava"), "", "none: npm test", "", "has no report"},
-		{"yarn", files{"yarn.lock": "", "test/a.js": "", "package.json": `{"scripts": {"test": "mocha"}}`}, "", "tap: yarn test --reporter=tap", "", ""},
+		{"yarn", files{"yarn.lock": "", "test/a.js": "", "package.json": `{"scripts": {"test": "mocha"}}`}, "", "junit: yarn test" + mocha, "", ""},
 		{"pnpm", files{"pnpm-lock.yaml": "", "tsconfig.json": "", "package.json": `{"scripts": {"lint": "eslint"}, "dependencies": {"typescript": "5"}}`},
-			"", nodeTest, "pnpm run lint && pnpm exec tsc --noEmit", ""},
-		{"node with a python tool", files{"package.json": "{}", "requirements.txt": ""}, "", nodeTest, "", "Also seen: Python."},
+			"", nodeTest, "pnpm run lint; types: pnpm exec tsc --noEmit", ""},
+		{"node with a python tool", files{"package.json": "{}", "requirements.txt": ""}, "", nodeTest, "", ""},
 
 		{"python", files{"app.py": ""}, "python3", "junit: python3 -m pytest" + junit, "", ""},
-		{"no pytest", files{"pyproject.toml": ""}, "", barePytest, "", "pytest was not found"},
+		{"no pytest", files{"pyproject.toml": ""}, "", "junit: python3 -m pytest" + junit, "", "pytest was not found"},
+		{"pytest with no python3", files{"pyproject.toml": ""}, "pytest", barePytest, "", ""},
 		{"venv", files{"pyproject.toml": "[tool.ruff.lint]\n[tool.mypy]", ".venv/bin/python": ""}, "python3",
-			"junit: .venv/bin/python -m pytest" + junit, ".venv/bin/ruff check . && .venv/bin/mypy .", "pytest is not in .venv"},
+			"junit: .venv/bin/python -m pytest" + junit, ".venv/bin/ruff check --no-fix .; types: .venv/bin/mypy .", ""},
 		{"uv", files{"pyproject.toml": "", "uv.lock": "", ".flake8": ""}, "uv", "junit: uv run python -m pytest" + junit, "uv run flake8", ""},
 		{"poetry", files{"pyproject.toml": "", "poetry.lock": ""}, "poetry", "junit: poetry run python -m pytest" + junit, "", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r, config := initIn(t, c.files, c.programs, Options{})
 			test := strings.TrimPrefix(config.Checks["test"].Report+": "+config.Checks["test"].Run, ": ")
-			if diff := cmp.Diff([]string{c.test, c.lint}, []string{test, config.Checks["lint"].Run}); diff != "" {
+			lint := config.Checks["lint"].Run
+			if types := config.Checks["types"].Run; types != "" {
+				lint += "; types: " + types
+			}
+			if diff := cmp.Diff([]string{c.test, c.lint}, []string{test, lint}); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 			if notes := strings.Join(r.Notes, "\n"); !strings.Contains(notes, c.note) {
 				t.Errorf("the notes lack %q:\n%s", c.note, notes)
 			}
 		})
+	}
+}
+
+func TestEachPartOfACheckIsWritten(t *testing.T) {
+	r, config := initIn(t, files{"go.mod": "", "core/Cargo.toml": ""}, "", Options{})
+	want := []runner.Part{
+		{Dir: ".", Run: "go test -json ./...", Report: "go-json"},
+		{Dir: "core", Run: "cargo test --no-fail-fast", Report: "cargo"},
+	}
+	if diff := cmp.Diff(want, config.Checks["test"].Parts); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	if !slices.Equal(r.Languages, []string{"Go", "Rust"}) {
+		t.Errorf("the languages are %v", r.Languages)
+	}
+	if lint := config.Checks["lint"].Run; lint != "go vet ./... && (cd 'core' && cargo clippy -- -D warnings)" {
+		t.Errorf("lint is %q", lint)
 	}
 }
 

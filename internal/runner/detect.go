@@ -52,10 +52,14 @@ func Detect(root Folder) *Proposal {
 		found[0].throughMake()
 	}
 	whole := &Proposal{}
-	isSure := func(p placedProposal) bool { return !p.isUnsure }
+	// With no sure proposal, the likeliest of the others is taken: the first that has a manifest.
+	likeliest := -1
+	if !slices.ContainsFunc(found, func(p placedProposal) bool { return !p.isUnsure }) {
+		likeliest = max(slices.IndexFunc(found, func(p placedProposal) bool { return !p.needsRoot }), 0)
+	}
 	for i, p := range found {
 		whole.Languages = appendNew(whole.Languages, p.Language)
-		if isSure(p) || i == 0 && !slices.ContainsFunc(found, isSure) {
+		if !p.isUnsure || i == likeliest {
 			whole.add(p)
 		}
 	}

@@ -119,7 +119,8 @@ func TestTDDTakesATaskBackAfterThreeRepairs(t *testing.T) {
 	p := newSizeProject(t, func(files testenv.Files) {
 		script = files["layers/high.yaml"]
 		files["layers/high.yaml"] = strings.Replace(script, "count > ^uint64(0)/unit", "count*unit < unit", 1) +
-			strings.Repeat("- {role: coder, calls: [{read: {path: size.go}}]}\n", 2)
+			"- {role: coder, calls: [{edit: {path: size.go, old: count*unit < unit, new: count*unit == 0}}]}\n" +
+			"- {role: coder, calls: [{edit: {path: size.go, old: count*unit == 0, new: count*unit < count}}]}\n"
 	})
 	out := p.step(3, "This task has been taken back. What now? Reject a size", "answer", "approve")
 	wantSame(t, 4, strings.Count(out, "The code is refused"))

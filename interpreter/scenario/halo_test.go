@@ -1,15 +1,18 @@
 package scenario_test
 
+// rewriteMatrix is how each phase that maps something starts to fill the matrix.
+const rewriteMatrix = "CALL write-matrix(name: name, rows: rows)       // A check may have written to it.\n  FOR EACH id IN ids:\n"
+
 var haloMutations = []mutation{
 	{"halo 1", "roles/builder", `context: continuous`, `context: fresh`},
-	{"halo 1", "flows/halo-design", `READ FILES "reports/*-completion.md"`, `READ FILES "reports/none"`},
-	{"halo 1", "flows/halo-design", `WRITE path TEXT text("Architecture") + "\n"`, ``},
-	{"halo 1", "flows/halo-phases", `CALL write-report(name: name, gave_up: "")`, `PRESENT "Done."`},
+	{"halo 1", "flows/halo-phases", `READ FILES "reports/*-completion.md"`, `READ FILES "reports/none"`},
+	{"halo 1", "flows/halo-phases", `WRITE path TEXT text("Architecture") + "\n"`, ``},
+	{"halo 1", "flows/halo-phases", `CALL write-report(name: name, gave_up: "", unwritten: unwritten)`, `PRESENT "Done."`},
 
 	{"halo 2", "procedures/open-cycle", `"!docs/requirements/**", `, ``},
-	{"halo 2", "flows/halo-code", `CALL write-matrix(name: name, rows: rows)`, ``},
-	{"halo 2", "flows/halo-tests", `CALL write-matrix(name: name, rows: rows)  //`, `//`},
-	{"halo 2", "flows/halo-tests", "CALL write-matrix(name: name, rows: rows)\n     red =", `red =`},
+	{"halo 2", "flows/halo-phases", rewriteMatrix + "    UPDATE TABLE matrix IN path KEY id TO {locations", "FOR EACH id IN ids:\n    UPDATE TABLE matrix IN path KEY id TO {locations"},
+	{"halo 2", "flows/halo-phases", rewriteMatrix + "    own =", "FOR EACH id IN ids:\n    own ="},
+	{"halo 2", "flows/halo-phases", "CALL write-matrix(name: name, rows: rows)\n   red =", `red =`},
 	{"halo 2", "procedures/record-results", `CALL write-matrix(name: name, rows: rows)`, ``},
 
 	{"halo 3: a probe that fails", "procedures/failed-probes", `any(.seen, .status != "pass"))`, `false)`},
@@ -18,32 +21,32 @@ var haloMutations = []mutation{
 	{"halo 3: a probe that fails", "flows/halo", `VERIFY choice != "stop" BECAUSE "An assumption does not hold"`, ``},
 	{"halo 3: a probe that has passed", "procedures/save-requirements", `.status == "pass"`, `false`},
 	{"halo 3: a failure that is accepted", "procedures/save-requirements", `SET baseline.failing concat(baseline.failing, failing)`, ``},
-	{"halo 3: the person chooses", "flows/halo", `IF empty:`, `IF false:`},
-	{"halo 3: the person chooses", "flows/halo", `empty ? "P3" : "P2"`, `"P2"`},
+	{"halo 3: the person chooses", "flows/halo", `IF is_empty:`, `IF false:`},
+	{"halo 3: the person chooses", "flows/halo", `is_empty ? "P3" : "P2"`, `"P2"`},
 	{"halo 3: with no check", "flows/halo", `VERIFY has_check("test") BECAUSE text("No check")`, ``},
 
 	{"halo 4: nothing is written", "flows/halo", `ELSE IF verdict == "approve":`, `ELSE:`},
-	{"halo 4: a guarded file", "flows/halo-design", `IF len(guarded_files) > 0:`, `IF false:`},
-	{"halo 4: gates", "flows/halo-phases", `cycle.gates && done != ""`, `false`},
+	{"halo 4: a guarded file", "flows/halo-phases", `IF len(guarded_files) > 0:`, `IF false:`},
+	{"halo 4: gates", "flows/halo-phases", `cycle.gates && after != ""`, `false`},
 	{"halo 4: gates", "flows/halo-phases", `diff() != before`, `false`},
 	{"halo 4: gates", "flows/halo-judge", `choice == "go" ? to : choice`, `choice == "go" ? choice : to`},
 
-	{"halo 5: tests that are not red", "flows/halo-tests", `IF red.pass:`, `IF true:`},
-	{"halo 5: what the person accepts", "flows/halo-tests", `CALL lower-baseline(tests: red.waivable, last: true)`, ``},
-	{"halo 5: a location", "flows/halo-code", `IF len(nowhere) == 0:`, `IF true:`},
+	{"halo 5: tests that are not red", "flows/halo-phases", `IF red.pass:`, `IF true:`},
+	{"halo 5: what the person accepts", "flows/halo-phases", `CALL lower-baseline(tests: red.waivable, last: true)`, ``},
+	{"halo 5: a location", "flows/halo-phases", `IF len(nowhere) == 0:`, `IF true:`},
 	{"halo 5: a location", "procedures/missing-locations", `line >= 1 && line <=`, `line >= 1 || line <=`},
-	{"halo 5: P7 runs every kind", "flows/halo-verify", `["integration", "e2e", "smoke"]`, `["integration", "e2e"]`},
+	{"halo 5: P7 runs every kind", "flows/halo-phases", `["integration", "e2e", "smoke"]`, `["integration", "e2e"]`},
 	{"halo 5: P7 runs every kind", "procedures/record-results", `["it has no test"]`, `[]`},
-	{"halo 5: a test that is skipped", "procedures/record-results", `filter(runs, .status != "pass")`, `filter(runs, .status == "fail")`},
+	{"halo 5: a test that is skipped", "procedures/record-results", ` || .status == "skip" && none(runs, .status == "pass")`, ``},
 	{"halo 5: a test that is skipped", "procedures/record-results", `["{{wanted}} did not run"]`, `[]`},
 	{"halo 5: a test that is skipped", "procedures/record-results", `take(strays, 20)`, `take(strays, 0)`},
-	{"halo 5: an end-to-end test", "flows/halo-verify", `mocked: mocked`, `mocked: []`},
+	{"halo 5: an end-to-end test", "flows/halo-phases", `mocked: mocked`, `mocked: []`},
 	{"halo 5: a cycle that stopped", "flows/halo", `["P8", "JUDGE", "P9"]`, `["P9"]`},
 
-	{"halo 6: three reviewers", "flows/halo-verify", `"bugs", "security"]`, `"bugs"]`},
+	{"halo 6: three reviewers", "flows/halo-phases", `"bugs", "security"]`, `"bugs"]`},
 	{"halo 6: three reviewers", "procedures/record-reviews", `sortBy(findings, string(.severity))`, `findings`},
 	{"halo 6: three reviewers", "procedures/record-reviews", `.id not in map(rows, .id)`, `false`},
-	{"halo 6: a failure skips", "flows/halo-verify", `failed ? "JUDGE" : "P8"`, `"P8"`},
+	{"halo 6: a failure skips", "flows/halo-phases", `IF !failed:`, `IF true:`},
 
 	{"halo 7: the judge is fresh", "roles/judge", `context: fresh`, `context: continuous`},
 	{"halo 7: the judge is fresh", "flows/halo-judge", ` READS [path]`, ``},
@@ -61,5 +64,22 @@ var haloMutations = []mutation{
 
 	{"halo 9: a loopback", "flows/halo-phases", `VERIFY seal == cycle.seal`, `VERIFY seal != ""`},
 	{"halo 9: a loopback", "sequences/requirements-seal", `.requirement, .priority`, `.priority`},
-	{"halo 9: a new requirement", "flows/halo-tests", `.requirement in map(rows, .requirement)`, `true`},
+	{"halo 9: a new requirement", "flows/halo-phases", `.requirement in map(rows, .requirement)`, `true`},
+
+	{"Baseline: halo asks", "flows/halo", `IF start.doubts != "":`, `IF false:`},
+	{"Baseline: halo asks", "flows/halo", `CALL accept-doubts(result: start.result)`, ``},
+	{"Lint: an error fails P7", "flows/halo-phases", `whole = CALL lint-gate(tests: whole, last: true)`, ``},
+	{"Appeal: the person can allow the builder", "flows/halo-phases", `SET cycle.code concat(cycle.code, needs_files)`, `PRESENT "Allowed."`},
+	{"Appeal: the person can allow the builder", "flows/halo-phases", `SET cycle.tests concat(cycle.tests, needs_files)`, `PRESENT "Allowed."`},
+	{"Appeal: one that the person turns down", "flows/halo-phases", `is_complete ? "go" : "retry"`, `true ? "go" : "retry"`},
+	{"Changed tests: halo shows", "flows/halo-phases", `IF edits != "":`, `IF false:`},
+	{"Changed tests: halo shows", "flows/halo-phases", `VERIFY answer == "keep"`, `VERIFY answer in ["keep", "stop"]`},
+	{"Changed tests: a run of halo", "flows/halo", `SET cycle.gates cycle.gates || gates`, `SET cycle.test_edits ""`},
+	{"Changed tests: P6 cannot", "flows/halo-phases", `edits.weakens ?`, `false ?`},
+	{"Changed tests: nor can a loopback", "flows/halo-phases", `is_loopback ?`, `false ?`},
+	{"Unwritten files: halo's", "flows/halo-phases", `SET cycle.designed map(design.components, .path)`, ``},
+	{"Same card: a builder who changes no test", "flows/halo-phases", ` || try > 1 && len(mapped.changed) == 0`, ``},
+	{"Same card: a builder who gives", "flows/halo-phases", ` && (refusal != trouble || len(mapped.changed) > 0)`, ``},
+	{"Decisions: they are in halo's", "flows/halo", `SET cycle.wishes[+] change`, ``},
+	{"Decisions: they are in halo's", "flows/halo-phases", `{{?bullets(cycle.wishes)}}`, ``},
 }

@@ -18,7 +18,7 @@ func (p *Program) Condition(file *diag.File, row *types.Type) (*expression.Expr,
 	e := expression.ParsePredicate(file, diag.Span{End: len(file.Text)}, &d.problems)
 	e.CheckPredicate(c, row, &d.problems)
 	if d.UsesGit {
-		c.report(e.At, diag.Type, "diff() and project_files() belong to a run, and there is none here")
+		c.report(e.At, diag.Type, "checkpoint(), diff(), project_files() and test_edits() belong to a run, and there is none here")
 	}
 	return e, d.problems.Err()
 }

@@ -189,7 +189,7 @@ func (c *checker) Text(heading string) (diag.Span, error) {
 }
 
 func (c *checker) Calls(function string) {
-	c.def.UsesGit = c.def.UsesGit || slices.Contains([]string{"diff", "project_files", "test_edits"}, function)
+	c.def.UsesGit = c.def.UsesGit || slices.Contains([]string{"checkpoint", "diff", "project_files", "test_edits"}, function)
 }
 
 // readType reads a type that is written in a step.

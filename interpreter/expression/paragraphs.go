@@ -53,6 +53,18 @@ func joinParagraphs(paragraphs ...any) (any, error) {
 	return strings.Join(kept, paragraphBreak), nil
 }
 
+// emptyBlankLines takes the spaces out of each line that has nothing else, since such a line looks like the end of a
+// paragraph. The first and the last line of a piece may have a hole beside them, so they stay as they are.
+func emptyBlankLines(piece string) string {
+	lines := strings.Split(piece, "\n")
+	for i := 1; i < len(lines)-1; i++ {
+		if strings.TrimSpace(lines[i]) == "" {
+			lines[i] = ""
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
 // byParagraph returns a tree that fills in a text one paragraph at a time. pieces holds the nodes of the text that
 // were written out, as opposed to its holes: a blank line within a value never ends a paragraph.
 func byParagraph(parts []ast.Node, pieces map[ast.Node]string) ast.Node {
@@ -63,7 +75,7 @@ func byParagraph(parts []ast.Node, pieces map[ast.Node]string) ast.Node {
 			current = append(current, part)
 			continue
 		}
-		for i, text := range strings.Split(piece, paragraphBreak) {
+		for i, text := range strings.Split(emptyBlankLines(piece), paragraphBreak) {
 			if i > 0 {
 				paragraphs = append(paragraphs, callNode(paragraphFunction, current...))
 				current = nil

@@ -83,7 +83,7 @@ func (s *server) legalNames(path, text string, typed diag.Span, inSteps bool) []
 	defer func() { s.buffers.texts[path] = text }()
 	for _, closer := range closers {
 		s.buffers.texts[path] = text[:typed.Start] + diag.Blank + closer + text[typed.End:]
-		if inSteps && brokenAt(syntax.Parse(&diag.File{Text: s.buffers.texts[path]}).Body, typed.Start) { // far quicker than a lint
+		if inSteps && brokenAt(syntax.Parse(&diag.File{Text: s.buffers.texts[path]}).AllSteps(), typed.Start) { // far quicker than a lint
 			continue
 		}
 		free := true // any text may stand here
@@ -103,15 +103,15 @@ func (s *server) legalNames(path, text string, typed diag.Span, inSteps bool) []
 }
 
 // brokenAt reports whether the last statement that starts by an offset could not be read.
-func brokenAt(steps []*syntax.Stmt, offset int) (broken bool) {
-	for _, step := range steps {
-		for _, part := range step.Parts() {
-			if part.At.Start <= offset {
-				broken = part.Broken || brokenAt(part.Body, offset)
-			}
+// A DO does not count, since one is also broken when it names no heading, and its message then lists the headings.
+func brokenAt(steps []*syntax.Stmt, offset int) bool {
+	var last *syntax.Stmt
+	syntax.Walk(steps, func(s *syntax.Stmt) {
+		if s.At.Start <= offset && (last == nil || s.At.Start > last.At.Start) {
+			last = s
 		}
-	}
-	return broken
+	})
+	return last != nil && last.Broken && last.Form != primitives.Do
 }
 
 // lazily keeps a pattern out of the start of every other command.
@@ -155,7 +155,7 @@ func keywords(layer primitives.Layer, name, before string) map[string]string {
 		own := clause().FindAllString(form.String(), -1)
 		switch {
 		case !form.LegalIn(layer, name):
-		case rest == "" && (!assigns || form.Gives != nil || form == primitives.Call || form == primitives.Delegate):
+		case rest == "" && (!assigns || form.Gives != nil || form == primitives.Call || form == primitives.Do || form == primitives.Delegate):
 			words[form.Verb] = cmp.Or(words[form.Verb], form.String())
 		case slices.ContainsFunc(written, func(word string) bool { return !slices.Contains(own, word) }): // another form's
 		case started && operandEnd().MatchString(rest) && strings.Count(rest, `"`)%2 == 0:

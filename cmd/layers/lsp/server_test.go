@@ -119,6 +119,7 @@ func definition(layer, steps string) string {
 }
 
 func TestCompletion(t *testing.T) {
+	const section = "\n```\n\n## Tell them\n\n```layers\n"
 	e := newEditor(t)
 	for _, c := range []struct{ layer, typed, pick, want, never string }{
 		{"flow", "A‸", "ASK", "ASK", "DELETE"},
@@ -139,6 +140,9 @@ func TestCompletion(t *testing.T) {
 		{"flow", "UPDATE TABLE pool KEY id TO {‸", "status", "UPDATE TABLE pool KEY id TO {status", "item"},
 		{"flow", "SET ‸", "session", "SET session", "pool"},
 		{"flow", "SET session.‸", "phase", "SET session.phase", "pool"},
+		{"flow", "x = ‸", "DO", "x = DO", "TAKES"},
+		{"flow", `DO "‸` + section + `PRESENT id`, "Tell them", `DO "Tell them` + section + `PRESENT id`, "item"},
+		{"flow", `DO "Tell them"` + section + "TAKES {note: string}\nPRESENT ‸", "note", `DO "Tell them"` + section + "TAKES {note: string}\nPRESENT note", "item"},
 		{"flow", `VERIFY CHECK "‸`, "unit-test", `VERIFY CHECK "unit-test`, "item"},
 	} {
 		for _, ends := range []*strings.Replacer{strings.NewReplacer(), strings.NewReplacer("\n", "\r\n", "---\ntype", diag.BOM+"---\r\ntype")} {

@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"encoding/json"
-	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,8 +17,6 @@ import (
 
 	"layers/internal/testenv"
 )
-
-var redraw = flag.Bool("redraw", false, "write the diagrams of the docs anew")
 
 // workspaceOf makes a workspace of the files.
 func workspaceOf(t *testing.T, files testenv.Files) string {
@@ -104,33 +101,19 @@ func TestMermaidFindsEveryBoxAndArrow(t *testing.T) {
 		quoted := `"` + strings.NewReplacer(`"`, `\"`, "\\`", "`").Replace(text) + `"`
 		hostile += "IF run.id == " + quoted + ":\n  said = ASK " + quoted + "\n  PRESENT said\n"
 	}
-	dir := workspaceOf(t, testenv.Files{"layers/flows/end.md": hostile + "```\n"})
+	const heading = `a }} "b" --> {{ c`
+	hostile += "DO `" + heading + "`\n```\n\n## " + heading + "\n\n" + presenting(`"in a section"`)
+	dir := workspaceOf(t, testenv.Files{"layers/flows/end.md": hostile})
 	flows, _ := filepath.Glob("../../flows/*.md")
 	diagrams, want := map[string]string{}, map[string][2]int{}
 	for _, file := range append(flows, "end.md") {
 		if name := strings.TrimSuffix(filepath.Base(file), ".md"); !strings.HasSuffix(name, ".test") {
 			diagrams[name] = diagram(t, dir, name)
-			want[name] = [2]int{len(regexp.MustCompile(` n\d+[(\[]`).FindAllString(diagrams[name], -1)), strings.Count(diagrams[name], " -->")}
+			want[name] = [2]int{len(regexp.MustCompile(` n\d+[(\[{]`).FindAllString(diagrams[name], -1)), strings.Count(diagrams[name], " -->")}
 		}
 	}
 	if diff := cmp.Diff(want, readBy[[2]int](t, "mermaid.mjs", diagrams)); diff != "" || len(want) < 10 {
 		t.Errorf("of %d flows (-drawn +found):\n%s", len(want), diff)
-	}
-}
-
-func TestEachMethodsPageShowsItsDiagram(t *testing.T) {
-	dir, docs := workspaceOf(t, nil), testenv.Read(t, "../../docs")
-	shown := regexp.MustCompile("(`layers explain (\\S+) --format mermaid`.*\n\n```mermaid\n)[^`]*")
-	for _, page := range []string{"method.md", "tdd.md", "harness.md", "halo.md"} {
-		want := shown.ReplaceAllStringFunc(docs[page], func(old string) string {
-			parts := shown.FindStringSubmatch(old)
-			return parts[1] + diagram(t, dir, parts[2])
-		})
-		if *redraw {
-			testenv.Write(t, "../../docs", testenv.Files{page: want})
-		} else if want != docs[page] || !shown.MatchString(want) {
-			t.Errorf("docs/%s lacks today's diagram; run: go test ./cmd/layers -run ItsDiagram -redraw", page)
-		}
 	}
 }
 

@@ -29,7 +29,11 @@ func TestInitWritesACheckThatRuns(t *testing.T) {
 			}
 			run(start, "git init -q && layers init && layers doctor --checks", "check test: it ran: 0 passed, 0 failed\n")
 			run(testenv.Files{l.test: l.red, l.code: l.fixed}, "layers doctor --checks", " passed, 0 failed\n")
-			run(testenv.Files{l.code: l.wrong}, "layers doctor --checks", " passed, 1 failed\n")
+			if l == &python { // One row of its test passes with the wrong code too.
+				run(testenv.Files{l.code: l.wrong}, "layers doctor --checks", "warning  check test: it ran: 1 passed, 1 failed\n")
+			} else {
+				run(testenv.Files{l.code: l.wrong}, "layers doctor --checks; test $? = 1", "problem  check test: it ran: 0 passed, 1 failed\n")
+			}
 		})
 	}
 }

@@ -48,9 +48,13 @@ func (p *project) killAfter(life time.Duration, group bool, args ...string) (int
 }
 
 // leavings names the files that a run has left besides the records and the project files.
+// It passes over the cache of results, whose names and number depend on the folder and on where the kills fell.
 func (p *project) leavings(temp string) (names []string) {
 	for _, dir := range []string{p.root + "/.layers", p.home} {
 		_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.IsDir() && entry.Name() == "checks" {
+				return fs.SkipDir
+			}
 			if err == nil && !entry.IsDir() && entry.Name() != "journal.torn" {
 				names = append(names, entry.Name())
 			}

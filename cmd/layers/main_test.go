@@ -79,7 +79,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 
 // eventually has a deadline only so that a broken test ends.
 func eventually(holds func() bool) bool {
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(5 * time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false
 		}

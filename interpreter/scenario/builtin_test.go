@@ -160,7 +160,7 @@ var gateMutations = []mutation{
 // proofMutations take out the rules that keep "done" true, and those that let ordinary work pass.
 var proofMutations = []mutation{
 	{"Baseline: the person sees why", "flows/plan-execute", `IF start.doubts != "":`, `IF false:`},
-	{"Baseline: the person sees why", "flows/plan-execute", `VERIFY answer == "go"`, `VERIFY true`},
+	{"Baseline: the person sees why", "flows/plan-execute", `VERIFY answer == "go"`, `VERIFY answer != ""`},
 	{"Baseline: the planner is not paid", "flows/plan-create", `IF start.doubts != "":`, `IF false:`},
 	{"Baseline: an answer before the plan", "flows/plan-create", `CALL accept-doubts(result: start.result)`, ``},
 	{"Baseline: the answer is remembered", "flows/plan-execute", `CALL accept-doubts(result: start.result)`, ``},
@@ -210,12 +210,12 @@ var proofMutations = []mutation{
 
 	{"Changed tests: the person sees", "procedures/scope-concerns", `session.test_edits != ""`, `false`},
 	{"Changed tests: the person sees", "flows/plan-execute", `{{?session.test_edits}}`, ``},
-	{"Changed tests: a second try", "procedures/mark-task-start", `session.task == task.id && session.run == run.id`, `false`},
+	{"Changed tests: the person sees", "procedures/mark-task-start", `session.task == task.id && session.run == run.id`, `false`},
 	{"Changed tests: nor does a stop", "procedures/scope-concerns", `session.earlier_test_edits != ""`, `false`},
 	{"Changed tests: nor does a card that fails", "flows/plan-execute", `IF !is_red && session.task`, `IF len(changed) > 0 && !is_red && session.task`},
 	{"Unwritten", "procedures/scope-concerns", `len(unwritten) > 0`, `false`},
 
-	{"Approval: only a plan", "flows/plan-execute", `VERIFY is_approved`, `VERIFY true`},
+	{"Approval: only a plan", "flows/plan-execute", `VERIFY is_approved`, `VERIFY is_approved || true`},
 	{"Approval: only a plan", "procedures/is-approved", `RETURN slug(status) in`, `RETURN status != "draft" || slug(status) in`},
 	{"Approval: a plan whose status", "flows/work-run", `IF is_approved:`, `IF true:`},
 	{"Approval: the question names the files", "flows/plan-create", `{{warning}}`, ``},
@@ -223,7 +223,7 @@ var proofMutations = []mutation{
 	{"Approval: it covers", "procedures/scope-concerns", ` && # not in files`, ``},
 	{"Approval: it covers", "procedures/write-set", `lock_files(named), `, ``},
 
-	{"By hand: an item is done only", "flows/item-status", `VERIFY answer == "confirm"`, `VERIFY true`},
+	{"By hand: an item is done only", "flows/item-status", `VERIFY answer == "confirm"`, `VERIFY answer != ""`},
 	{"By hand: the records", "flows/item-status", ` No gate was passed.`, ``},
 	{"By hand: the records", "procedures/archive-items", `"marked done by hand; no gate was passed"`, `"green"`},
 

@@ -7,12 +7,14 @@ GOLANGCI_LINT = bin/golangci-lint-v2.15.0
 AGENTS = bin/agents-2.1.358-0.177.4
 MCP_CLIENT = bin/mcp-client-2.6.0
 READERS = bin/readers
+RUNNERS = bin/runners
+GRADLE = $(RUNNERS)/gradle-9.3.1
 GOSEC = github.com/securego/gosec/v2@v2.30.0
 MODULES = . bench
 VERSION = $(shell git describe --tags --always --dirty)
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
-.PHONY: build test soak fuzz race test-agents test-mcp readers demo demo-plan lint bench portable dist
+.PHONY: build test soak fuzz race test-agents test-mcp test-runners readers demo demo-plan lint bench portable dist
 
 build:
 	go build -o bin/layers ./cmd/layers
@@ -61,6 +63,29 @@ test-mcp: $(MCP_CLIENT)
 $(MCP_CLIENT):
 	npm install --prefix $@.tmp --no-save --no-audit --no-fund --ignore-scripts @modelcontextprotocol/client@$(lastword $(subst -, ,$@))
 	mv $@.tmp $@
+
+# Takes items from `layers init` to the archive with Cargo, Maven, Gradle and the runners of Node. The tests use no network.
+# They have a home of their own, in which rustup would find no toolchain, so Rust's programs are linked directly.
+test-runners: $(RUNNERS)/node $(RUNNERS)/maven $(GRADLE)
+	rm -rf $(RUNNERS)/bin && mkdir $(RUNNERS)/bin
+	ln -s "$$(rustc --print sysroot)"/bin/cargo* "$$(rustc --print sysroot)"/bin/rust* "$$(command -v mvn)" "$$(command -v java)" \
+		$(CURDIR)/$(GRADLE)/bin/gradle $(CURDIR)/$(RUNNERS)/node/node_modules/.bin/pnpm $(RUNNERS)/bin
+	go test -run TestRunners -count 1 -parallel 4 ./cmd/layers $(ARGS) -runners $(CURDIR)/$(RUNNERS)
+
+$(RUNNERS)/node: cmd/layers/testdata/runners/package.json
+	rm -rf $@ $@.tmp && mkdir -p $@.tmp && cp $< $@.tmp
+	npm install --prefix $@.tmp --no-package-lock --no-audit --no-fund --ignore-scripts
+	mv $@.tmp $@
+
+# Maven fetches what runs JUnit only once there is a test. Gradle takes JUnit from the same repository.
+$(RUNNERS)/maven: cmd/layers/testdata/runners/pom.xml
+	rm -rf $@ $@.tmp && mkdir -p $@.tmp/src/test/java && cp $< $@.tmp
+	echo 'class FirstTest { @org.junit.jupiter.api.Test void passes() {} }' > $@.tmp/src/test/java/FirstTest.java
+	cd $@.tmp && mvn --batch-mode --quiet -Dmaven.repo.local=repository test
+	mv $@.tmp $@
+
+$(GRADLE):
+	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge gradle=$(lastword $(subst -, ,$@)) || { rm -rf $@; exit 1; }
 
 demo: build
 	@sh examples/demo.sh execute

@@ -19,6 +19,13 @@ type language struct {
 	start, old            testenv.Files // old has a failing test, a broken module, and passing tests, one of them a namesake
 	red, skipped          string
 	wrong, fixed, unbuilt string
+	doubt                 string // what the person is asked about at the baseline, or ""
+}
+
+// doubting returns the language for a project whose baseline is put to the person, who goes on.
+func (l language) doubting(doubt string) language {
+	l.doubt = doubt
+	return l
 }
 
 var golang = language{
@@ -79,7 +86,12 @@ func (l language) play(t *testing.T, name string, files testenv.Files, moves ...
 				fmt.Sprintf("| 1 | Test | test | %s | RT1 |\n| 2 | Fix | implement | %s | RT1 |\n", l.test, l.code) +
 				fmt.Sprintf("\n## Required Tests\n\n| # | Description | Test |\n|---|---|---|\n| RT1 | Sums | %s |\n", cell),
 		})
-		for _, m := range append([]move{{command: "git init -q && layers exec plan-execute 1 tries=9", want: "Task 1 of WI-1"}}, moves...) {
+		const start, firstCard = "git init -q && layers exec plan-execute 1 tries=9", "Task 1 of WI-1"
+		opening := []move{{command: start, want: firstCard}}
+		if l.doubt != "" {
+			opening = []move{{command: start, want: l.doubt + ".*Go on"}, {command: "layers answer go", want: firstCard}}
+		}
+		for _, m := range append(opening, moves...) {
 			if m.file != "" {
 				testenv.Write(t, dir, testenv.Files{m.file: m.text + "\n"})
 			}
@@ -103,6 +115,7 @@ func TestGates(t *testing.T) {
 			move{l.code, l.wrong, submit, "The required test " + l.name + " fails"},
 			move{l.code, l.fixed, submit, "WI-1 is done"})
 
+		l = l.doubting("rotten.* does not build")
 		files := maps.Clone(l.old)
 		files[l.code] = l.wrong + "\n"
 		l.play(t, l.program+" among old failures", files,
@@ -122,7 +135,11 @@ func TestGates(t *testing.T) {
 func TestGatesFindTestsByPath(t *testing.T) {
 	byPath := func(l language, name, old string, moves ...move) {
 		l.name = name
-		files := testenv.Files{l.code: l.wrong + "\n", "test_old.py": old}
+		files := testenv.Files{l.code: l.wrong + "\n"}
+		if old != "" {
+			files["test_old.py"] = old
+			l = l.doubting("No test passes")
+		}
 		l.play(t, name, files, moves...)
 	}
 	for l, names := range map[*language][]string{

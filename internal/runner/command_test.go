@@ -49,7 +49,7 @@ func TestInspect(t *testing.T) {
 		"no such target":     {files{"Makefile": "all:\n\tpytest\n"}, "make test", "none []"},
 		"npm":                {files{"package.json": testScript("vitest run")}, "npm test", "vitest in . [] narrows"},
 		"npm and then lint":  {files{"package.json": testScript("jest && eslint .")}, "npm test", "jest in . []"},
-		"a second script":    {files{"package.json": `{"scripts": {"test": "pnpm run unit", "unit": "mocha"}}`}, "pnpm test", "mocha in . [] narrows"},
+		"a second script":    {files{"package.json": `{"scripts": {"test": "pnpm run unit", "unit": "mocha"}}`}, "pnpm run test", "mocha in . [] narrows"},
 		"npm within npm":     {files{"package.json": `{"scripts": {"test": "npm run unit", "unit": "mocha"}}`}, "npm test", "mocha in . []"},
 		"npm in a circle":    {files{"package.json": testScript("npm test")}, "npm test", "none []"},
 		"npm and a script":   {files{"package.json": testScript("sh t.sh"), "t.sh": "node --test\n"}, "yarn test", "node --test in . [t.sh]"},
@@ -87,6 +87,8 @@ func TestNarrowed(t *testing.T) {
 		{"cargo test -- --nocapture", "", "a", `cargo test -- --nocapture 'a'`},
 		{"mvn test", "ATest.java", "a", `mvn test -Dtest='ATest#a,ATest$*#a' -Dsurefire.failIfNoSpecifiedTests=false`},
 		{"gradle test", "ATest.java", "", `gradle test --tests 'ATest'`},
+		{"gradle test", "ATest.java", "a", `gradle test --tests 'ATest.a' --tests 'ATest$*.a'`},
+		{"gradle test", "ATest.java", "a display name", `gradle test --tests 'ATest'`},
 		{"gradle test jar", "ATest.java", "", ""},
 	} {
 		selection := Selection{Paths: strings.Fields(c.path)}
@@ -125,7 +127,7 @@ func TestDetect(t *testing.T) {
 				"libs/x/a/package.json": testScript("vitest"), "libs/old/b/package.json": testScript("jest"),
 				"libs/x/a/node_modules/c/package.json": testScript("jest"),
 			},
-			"", []string{"libs/x/a junit: pnpm test" + vitestArgs},
+			"", []string{"libs/x/a junit: pnpm run test" + vitestArgs},
 		},
 		"a workspace with one runner": {
 			files{"package.json": `{"workspaces": {"packages": ["a"]}, "scripts": {"test": "vitest"}}`, "a/package.json": testScript("vitest")},

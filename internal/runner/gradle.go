@@ -19,10 +19,11 @@ func gradle() *Runner {
 		reportArgs:  []string{"cleanTest", "--no-build-cache", "--no-daemon", "--continue", "--console=plain"},
 		argsFirst:   true,
 		reportFiles: "**/build/test-results/**/TEST-*.xml",
+		junitEnv:    nameRowsByMethod,
 		unreported:  gradleSilence,
 		locate:      locateClass,
 		extensions:  jvmExtensions,
-		Grain:       ByPath,
+		Grain:       ByPath | ByName,
 		narrow:      narrowGradle,
 	}
 }
@@ -33,6 +34,13 @@ func detectGradle(f Folder) *Proposal {
 	}
 	part, _ := Inspect(f, buildTool(f, "gradle", "./gradlew")+" test").askForReport(f)
 	return &Proposal{Language: "Java", Tests: []Part{part}, coversBelow: true}
+}
+
+// nameRowsByMethod has JUnit name each row of a parameterised test as Maven does. Gradle would otherwise report a row by
+// its number and its values alone, and no plan could name the test.
+func nameRowsByMethod(_ string, getenv func(string) string) []string {
+	const option = "-Djunit.jupiter.params.displayname.default={displayName}[{index}]"
+	return []string{strings.TrimSpace("JAVA_TOOL_OPTIONS=" + option + " " + getenv("JAVA_TOOL_OPTIONS"))}
 }
 
 func gradleSilence(output string) silence {
@@ -52,11 +60,13 @@ func narrowGradle(c *Command, s Selection) string {
 	}
 	var args []string
 	for _, file := range s.Paths {
-		if len(s.Names) == 0 {
+		if !picksMethods(s) {
 			args = append(args, "--tests", quote(classOf(file)))
+			continue
 		}
 		for _, name := range s.Names {
 			args = append(args, "--tests", quote(classOf(file)+"."+name))
+			args = append(args, "--tests", quote(classOf(file)+"$*."+name)) // This is for nested classes.
 		}
 	}
 	return c.with(args...)

@@ -27,7 +27,7 @@ func maven() *Runner {
 		unreported:  mavenSilence,
 		locate:      locateClass,
 		extensions:  jvmExtensions,
-		Grain:       ByPath,
+		Grain:       ByPath | ByName,
 		narrow:      narrowMaven,
 	}
 }
@@ -64,7 +64,7 @@ func narrowMaven(c *Command, s Selection) string {
 		return ""
 	}
 	methods := ""
-	if len(s.Names) > 0 {
+	if picksMethods(s) {
 		methods = "#" + strings.Join(s.Names, "+")
 	}
 	var classes []string
@@ -72,6 +72,11 @@ func narrowMaven(c *Command, s Selection) string {
 		classes = append(classes, classOf(file)+methods, classOf(file)+"$*"+methods) // The second is for nested classes.
 	}
 	return c.with("-Dtest="+quote(strings.Join(classes, ",")), "-Dsurefire.failIfNoSpecifiedTests=false")
+}
+
+// picksMethods reports whether a selection's names can be those of methods. A display name cannot, so its whole class runs.
+func picksMethods(s Selection) bool {
+	return len(s.Names) > 0 && !slices.ContainsFunc(s.Names, isNoIdentifier)
 }
 
 func classOf(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }

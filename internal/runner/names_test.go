@@ -28,7 +28,7 @@ func TestNamed(t *testing.T) {
 		"tests/test_b.py::test_x": {5}, "tests/test_b.py": {5}, "tests/test_c.py::test_x": nil,
 		"sums": {6, 7, 8}, "sums > is empty": {8}, "sums is empty": {8}, "empty": nil, "a.test.js": {6, 7, 8},
 		"adds %i and %i": {6, 7}, "sums > adds $a and $b": {6, 7}, "adds %i and 4": {7}, "%s": nil,
-		"outer > inner > works": {9}, "works": {9},
+		"outer > inner > works": {9}, "works": {9}, "inner": {9},
 		"reads": {10}, "tests::reads": {10}, "parse::tests": {10},
 		"SumTest#carries": {11}, "org.sum.SumTest.carries()": {11}, "SumTest": {11, 12}, "SumTest$Big#overflows": {12},
 		"": nil, "\xff%s": nil,

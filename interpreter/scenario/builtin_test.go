@@ -160,7 +160,7 @@ var gateMutations = []mutation{
 // proofMutations take out the rules that keep "done" true, and those that let ordinary work pass.
 var proofMutations = []mutation{
 	{"Baseline: the person sees why", "flows/plan-execute", `IF start.doubts != "":`, `IF false:`},
-	{"Baseline: the person sees why", "flows/plan-execute", `VERIFY answer == "go"`, `VERIFY answer != ""`},
+	{"Baseline: the person sees why", "flows/plan-execute", `VERIFY answer == "go"`, `VERIFY answer in ["go", "stop"]`},
 	{"Baseline: the planner is not paid", "flows/plan-create", `IF start.doubts != "":`, `IF false:`},
 	{"Baseline: an answer before the plan", "flows/plan-create", `CALL accept-doubts(result: start.result)`, ``},
 	{"Baseline: the answer is remembered", "flows/plan-execute", `CALL accept-doubts(result: start.result)`, ``},
@@ -223,7 +223,7 @@ var proofMutations = []mutation{
 	{"Approval: it covers", "procedures/scope-concerns", ` && # not in files`, ``},
 	{"Approval: it covers", "procedures/write-set", `lock_files(named), `, ``},
 
-	{"By hand: an item is done only", "flows/item-status", `VERIFY answer == "confirm"`, `VERIFY answer != ""`},
+	{"By hand: an item is done only", "flows/item-status", `VERIFY answer == "confirm"`, `VERIFY answer in ["confirm", "cancel"]`},
 	{"By hand: the records", "flows/item-status", ` No gate was passed.`, ``},
 	{"By hand: the records", "procedures/archive-items", `"marked done by hand; no gate was passed"`, `"green"`},
 

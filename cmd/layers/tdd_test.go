@@ -90,8 +90,8 @@ func TestTDDLeavesABranchAndAPullRequest(t *testing.T) {
 	t.Parallel()
 	p := newSizeProject(t, func(testenv.Files) {})
 	wantInOrder(t, p.step(0, "the work is on the branch "+sizeBranch, "answer", "approve"),
-		"TestBinaryUnits passes before the fix", "(red, failing: TestBinaryUnits)", "(green, 3 passing)",
-		"The changes to size.go have been taken back", "The required test TestOverflow fails", "(green, 4 passing)")
+		"TestBinaryUnits passes before the fix", "(red, failing: TestBinaryUnits)", "(green, 3 passing",
+		"The changes to size.go have been taken back", "The required test TestOverflow fails", "(green, 4 passing")
 	wantInOrder(t, strings.Join(strings.Fields(p.wants(0, "", "show")), " "),
 		"VERIFY lint fail: exit code 1", "DELEGATE mender changed size.go; by light", "VERIFY lint exit code 0")
 

@@ -256,11 +256,12 @@ PRESENT a + b`)
 }
 
 func TestProgressBreaksBetweenWords(t *testing.T) {
-	words, path := strings.Repeat("글자를 ", 9), strings.Repeat("folder/", 15)
-	p := newDrawn(t, `VERIFY CHECK "long"`)
-	testenv.Write(t, p.root, testenv.Files{"layers.yaml": "checks: {long: {run: true " + words + path + "}}"})
+	words, path := strings.Repeat("글자를 ", 9), strings.Repeat("folder/", 12) // Progress shows only the first 100 bytes of a command.
+	p := newDrawn(t, "VERIFY CHECK \"wide\"\nVERIFY CHECK \"long\"")
+	testenv.Write(t, p.root, testenv.Files{"layers.yaml": "checks: {wide: {run: true " + words + "}, long: {run: true " + path + "}}"})
 	term := p.terminal("", "exec", "f")
-	term.expect("· check long (true " + strings.Repeat("글자를 ", 7) + "글자를\r\n  글자를\r\n  " + path + "):\r\n  exit code 0")
+	term.expect("· check wide (true " + strings.Repeat("글자를 ", 7) + "글자를\r\n  글자를): exit code 0")
+	term.expect("· check long (true\r\n  " + path + "):\r\n  exit code 0")
 	term.ends(0)
 }
 

@@ -119,7 +119,11 @@ func (m *machine) look(check workspace.Check, request primitives.CheckRequest) (
 		if l.watch, err = files.Watch(m.config, check.Writes); err != nil || !request.Remember {
 			return err
 		}
-		l.files, err = m.takeSnapshot(nil)
+		if l.files, err = m.takeSnapshot(nil); err != nil {
+			return err
+		}
+		packets := slices.DeleteFunc(m.memosOf(workspace.HostKind), func(name string) bool { return name == "" }) // They are no part of the work.
+		l.files, err = files.Without(l.files, packets)
 		return err
 	})
 	return l, err

@@ -58,7 +58,8 @@ func npmScript(f Folder, words []string) (script, separator string, isScript boo
 		return "", "", false
 	}
 	rest := slices.DeleteFunc(slices.Clone(words[at+1:]), func(word string) bool { return word == "--silent" || word == "-s" })
-	if len(rest) > 1 && (rest[0] == "run" || rest[0] == "run-script") {
+	saysRun := len(rest) > 1 && (rest[0] == "run" || rest[0] == "run-script")
+	if saysRun {
 		rest = rest[1:]
 	}
 	if len(rest) == 0 {
@@ -68,6 +69,9 @@ func npmScript(f Folder, words []string) (script, separator string, isScript boo
 	name, args := rest[0], rest[1:]
 	if p.Scripts[name] == "" {
 		return "", "", false
+	}
+	if path.Base(words[at]) == "pnpm" && !saysRun && len(args) == 0 { // `pnpm test` takes options for its own.
+		separator = " --"
 	}
 	if path.Base(words[at]) == "npm" {
 		dashes := slices.Index(args, "--")
@@ -86,16 +90,17 @@ func npmScript(f Folder, words []string) (script, separator string, isScript boo
 type packageManager struct {
 	name string
 	exec string // runs a program of a dependency
+	test string // runs the test script, and hands more arguments on to it
 }
 
 func managerOf(f Folder) packageManager {
 	switch {
 	case f.has("pnpm-lock.yaml", "pnpm-workspace.yaml"):
-		return packageManager{"pnpm", "pnpm exec "}
+		return packageManager{"pnpm", "pnpm exec ", "pnpm run test"}
 	case f.has("yarn.lock"):
-		return packageManager{"yarn", "yarn run "}
+		return packageManager{"yarn", "yarn run ", "yarn test"}
 	}
-	return packageManager{"npm", "npx "}
+	return packageManager{"npm", "npx ", "npm test"}
 }
 
 // workspaceFolders returns the folders of a workspace's packages, sorted.
@@ -149,8 +154,10 @@ func detectNode(f Folder) *Proposal {
 		found.Tests = []Part{nodeTestCommand(f, root, manager)}
 		found.isUnsure = root.Scripts["test"] == "" && found.Tests[0].Report == TAPReport
 	}
-	if needsBuild(f, root, found.covers) {
-		build := manager.name + " run build"
+	// A build may be a part of the root's test script, which only counts if the tests go through that.
+	usesRootScript := found.Tests[0].Dir == f.Dir && strings.Contains(found.Tests[0].Run, manager.test)
+	isBuiltAlready := usesRootScript && strings.Contains(root.Scripts["pretest"]+root.Scripts["test"], "build")
+	if build := manager.name + " run build"; !isBuiltAlready && needsBuild(f, root, found.covers) {
 		if found.Tests[0].Dir != f.Dir {
 			found.Tests = slices.Insert(found.Tests, 0, Part{Dir: f.Dir, Run: build, Report: NoReport})
 		} else {
@@ -163,7 +170,7 @@ func detectNode(f Folder) *Proposal {
 
 // nodeTestCommand believes the test script before the dependencies. It goes through the script where it can, to keep its settings.
 func nodeTestCommand(f Folder, p nodePackage, manager packageManager) Part {
-	script, own := p.Scripts["test"], manager.name+" test"
+	script, own := p.Scripts["test"], manager.test
 	command := Inspect(f, own)
 	if direct := Inspect(f, script); direct.Runner != nil && direct.Runner.Name == nodeTest().Name && direct.takesArgs && p.Scripts["pretest"] == "" {
 		command = direct // Node takes no option after a path, so the script itself is taken.
@@ -220,7 +227,7 @@ func isRival(word string) bool {
 // needsBuild reports whether one package of a workspace imports another's built files. The tests would then judge an old
 // build, unless they start with a new one. Settings that lead imports to the sources make that needless.
 func needsBuild(f Folder, root nodePackage, members []string) bool {
-	if root.Scripts["build"] == "" || strings.Contains(root.Scripts["pretest"]+root.Scripts["test"], "build") {
+	if root.Scripts["build"] == "" {
 		return false
 	}
 	settings, _ := doublestar.FilepathGlob(f.Path("{vitest,vite,jest}.{config,workspace,shared}.*"))

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"crypto/rand"
 	"errors"
 	"os"
 	"path/filepath"
@@ -21,6 +22,24 @@ func (s *Snapshots) Export(id, dir string) error {
 	}
 	_, err := g.run("", "read-tree", "--reset", "-u", "--end-of-options", id)
 	return err
+}
+
+// Without returns the id of a snapshot that lacks some files, and is otherwise like another.
+func (s *Snapshots) Without(id string, names []string) (string, error) {
+	if len(names) == 0 {
+		return id, nil
+	}
+	draft := s.private
+	draft.index = rand.Text()
+	defer func() { _ = os.Remove(draft.indexFile()) }() // It goes with the run otherwise.
+	if _, err := draft.run("", "read-tree", id); err != nil {
+		return "", err
+	}
+	if err := draft.updateIndex(names, "--force-remove"); err != nil {
+		return "", err
+	}
+	id, err := draft.run("", "write-tree", "--missing-ok")
+	return strings.TrimSpace(id), err
 }
 
 // Has reports whether an id is that of one of the run's snapshots.

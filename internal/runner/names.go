@@ -48,12 +48,12 @@ var separators = strings.NewReplacer(suiteSeparator, "\n", " › ", "\n", "::", 
 func (t Test) segments() string { return separators.Replace("\n" + t.Suite + "\n" + t.Name + "\n") }
 
 // Named returns the tests that a name means. It tries the readings of the name from the strictest to the loosest, and
-// takes the first that fits any test: an id or the end of a path, a group, a template, and the words of a full title.
+// takes the first that fits any test: an id or the end of a path, a group, a template, and the words of a title or of its groups.
 func Named(tests []Test, wanted string) (indexes []int) {
 	wanted = strings.TrimSpace(wanted)
 	exact := isTest(wanted)
 	isExact := func(t Test) bool { return exact(t) || t.ID() == wanted }
-	for _, means := range []func(Test) bool{isExact, isInGroup(wanted), fitsTemplate(wanted), endsTitle(wanted)} {
+	for _, means := range []func(Test) bool{isExact, isInGroup(wanted), fitsTemplate(wanted), endsTitle(wanted), isInJoinedGroup(wanted)} {
 		for i := 0; means != nil && i < len(tests); i++ {
 			if means(tests[i]) {
 				indexes = append(indexes, i)
@@ -111,6 +111,15 @@ func endsTitle(wanted string) func(Test) bool {
 	return func(t Test) bool {
 		title := " " + strings.ReplaceAll(t.Name, suiteSeparator, " ")
 		return title == words || strings.HasSuffix(title, words) && (strings.Contains(wanted, suiteSeparator) || t.Suite == topSuite)
+	}
+}
+
+// isInJoinedGroup is for a group of Mocha's that stands within another, or holds one.
+func isInJoinedGroup(wanted string) func(Test) bool {
+	words := " " + strings.ReplaceAll(wanted, suiteSeparator, " ") + " "
+	return func(t Test) bool {
+		groups, _, _ := strings.Cut(t.Name, suiteSeparator)
+		return strings.Count(t.Name, suiteSeparator) == 1 && strings.Contains(" "+groups+" ", words)
 	}
 }
 

@@ -120,8 +120,8 @@ func TestGates(t *testing.T) {
 		files[l.code] = l.wrong + "\n"
 		l.play(t, l.program+" among old failures", files,
 			move{l.test, l.skipped, submit, "a skipped test is not red"},
-			move{"check.sh.off", "", submit, "The tests did not run, and that is not red"},
-			move{l.test, l.red, "rm check.sh.off; " + submit, `Task 1 is done \(red, failing`},
+			move{l.test, l.red, ": > check.sh.off; " + submit, "The tests did not run, and that is not red"},
+			move{"", "", "rm check.sh.off; " + submit, `Task 1 is done \(red, failing`},
 			move{l.code, l.unbuilt, submit, "Task 2 is refused.*does not build"},
 			move{l.code, l.fixed, submit, "WI-1 is done"})
 

@@ -36,23 +36,29 @@ func (s sample) fixInWorktree(p *project) {
 // The package app imports sums through the workspace's link, and sums imports a package that is installed.
 func TestRunnersFollowWorkspaceLinksIntoAWorktree(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct {
-		manager, version, link string // how it names a package of the workspace, and a folder
-		root                   testenv.Files
+	npmRoot := testenv.Files{"package.json": `{"private": true, "workspaces": ["packages/*"]}`}
+	pnpmRoot := testenv.Files{"package.json": `{"private": true}`, "pnpm-workspace.yaml": "packages: ['packages/*']\n"}
+	withVitest := func(link string) string {
+		return `"scripts": {"test": "vitest"}, "devDependencies": {"vitest": "` + link + nodePackage("vitest") + `"}`
+	}
+	for name, c := range map[string]struct {
+		sample
+		manager, version, app string // version names a package of the workspace, and app is part of a manifest
+		root                  testenv.Files
 	}{
-		{"npm", "*", "file:", testenv.Files{"package.json": `{"private": true, "workspaces": ["packages/*"]}`}},
-		{"pnpm", "workspace:*", "link:", testenv.Files{"package.json": `{"private": true}`, "pnpm-workspace.yaml": "packages: ['packages/*']\n"}},
+		"npm":                                   {vitestSample, "npm", "*", withVitest("file:"), npmRoot},
+		"pnpm":                                  {vitestSample, "pnpm", "workspace:*", withVitest("link:"), pnpmRoot},
+		"pnpm with no link out of the checkout": {nodeSample, "pnpm", "workspace:*", `"scripts": {"test": "node --test"}`, pnpmRoot},
 	} {
-		t.Run(c.manager, func(t *testing.T) {
-			s := vitestSample
+		t.Run(name, func(t *testing.T) {
+			s := c.sample
 			s.test, s.code = "packages/app/add.test.js", "packages/sums/index.js"
-			s.tests = strings.Replace(s.tests, "./add.js", "sums", 1)
+			s.tests = strings.NewReplacer("./add.js", "sums", "../add", "sums").Replace(s.tests)
 			s.files = testenv.Files{
-				"packages/app/package.json": `{"name": "app", "scripts": {"test": "vitest"}, "dependencies": {"sums": "` + c.version + `"}, ` +
-					`"devDependencies": {"vitest": "` + c.link + nodePackage("vitest") + `"}}`,
-				"packages/sums/package.json": `{"name": "sums", "version": "1.0.0", "type": "module", "main": "index.js", ` +
+				"packages/app/package.json": `{"name": "app", "dependencies": {"sums": "` + c.version + `"}, ` + c.app + "}",
+				"packages/sums/package.json": `{"name": "sums", "version": "1.0.0", "main": "index.js", ` +
 					`"dependencies": {"zero": "file:../../zero-1.0.0.tgz"}}`,
-				s.code: "import zero from 'zero'\nexport const add = (a, b) => zero + a - b\n",
+				s.code: "const zero = require('zero')\nexports.add = (a, b) => zero + a - b\n",
 			}
 			s.install = func(p *project) {
 				installTools(p)

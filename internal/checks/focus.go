@@ -15,8 +15,10 @@ import (
 )
 
 const (
-	// slowSeconds is the time from which a suite counts as slow.
-	slowSeconds = 3
+	// A suite is slow if its tests take slowInTests seconds, or the whole command slowInAll. The second is higher, since a
+	// first build or a busy machine can stretch the command of any suite.
+	slowInTests = 3
+	slowInAll   = 8
 	// neighbourShare is the part of the suite's time that a gate may spend on tests that it does not require.
 	neighbourShare = 1.0 / 40
 	// maxNames bounds the names on one command line.
@@ -53,7 +55,7 @@ func (r *run) focused(ctx context.Context) (*runner.Result, error) {
 
 func (r *run) selectedOrWhole(ctx context.Context, limit time.Duration) (*runner.Result, error) {
 	focus, suite := r.request.Focus, r.request.Suite
-	isSlow := suite != nil && suite.Seconds >= slowSeconds
+	isSlow := suite != nil && (suite.Seconds >= slowInAll || secondsIn(suite.Tests) >= slowInTests)
 	if !isSlow && !focus.Always {
 		return r.whole(ctx, limit)
 	}
@@ -72,6 +74,14 @@ func (r *run) selectedOrWhole(ctx context.Context, limit time.Duration) (*runner
 		return r.whole(ctx, limit)
 	}
 	return result, nil
+}
+
+// secondsIn returns the time that some tests took together.
+func secondsIn(tests []runner.Test) (seconds float64) {
+	for _, test := range tests {
+		seconds += test.Seconds
+	}
+	return seconds
 }
 
 // lineFor returns the command line with which a part runs what matters, and whether anything in it does.

@@ -56,15 +56,13 @@ func (m Memory) Learn(check string, old *Suite, result *runner.Result) {
 	}
 	suite := &Suite{Seconds: result.Seconds}
 	isReported := map[string]bool{}
-	inTests := 0.0
 	for _, test := range result.Tests {
 		test.Message = ""
 		suite.Tests = append(suite.Tests, test)
 		isReported[test.ID()] = true
-		inTests += test.Seconds
 	}
 	if result.Report == runner.GoReport { // Go replays the results of unchanged packages in no time, with the times that they had.
-		suite.Seconds = max(suite.Seconds, inTests)
+		suite.Seconds = max(suite.Seconds, secondsIn(result.Tests))
 	}
 	if old != nil {
 		suite.OnlyHere = old.OnlyHere

@@ -237,32 +237,37 @@ var (
 	rustDocTest = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?ms)^\\s*//[/!] ?```.*?```") })
 )
 
-// rustInlineTests returns the tests in a source file: each test function, each other item of a test module, the module's own
-// attributes, and each example in a doc comment.
+// rustInlineTests returns the tests in a source file: each test function, the rest of each test module, and each example in a doc comment.
 func rustInlineTests(name, source string, _ bool) []string {
 	if path.Ext(name) != ".rs" {
 		return nil
 	}
-	return append(rustTestItems(source, false, 0), rustDocTest().FindAllString(source, -1)...)
+	tests, _ := rustTestItems(source, false, 0)
+	return append(tests, rustDocTest().FindAllString(source, -1)...)
 }
 
 // maxRustModules bounds the modules within modules that are looked into.
 const maxRustModules = 8
 
-func rustTestItems(source string, inTests bool, depth int) (tests []string) {
+// rustTestItems returns the tests among some items. The helpers of a test module count as one piece with the module's own
+// attributes, since a new one can stand in for the code under test.
+func rustTestItems(source string, inTests bool, depth int) (tests []string, helpers string) {
 	for _, item := range rustItems(source) {
 		head, body, _ := strings.Cut(item, "{")
-		isTest := inTests || rustTestMark().MatchString(head) && !strings.Contains(head, "not(test)")
-		isModule := rustModule().MatchString(head) && depth < maxRustModules
+		isMarked := rustTestMark().MatchString(head) && !strings.Contains(head, "not(test)")
 		switch {
-		case isModule && isTest:
-			tests = append(tests, head)
-			fallthrough
-		case isModule:
-			tests = append(tests, rustTestItems(strings.TrimSuffix(body, "}"), isTest, depth+1)...)
-		case isTest && !strings.HasPrefix(item, "use ") && item != ";":
+		case rustModule().MatchString(head) && depth < maxRustModules:
+			inner, innerHelpers := rustTestItems(strings.TrimSuffix(body, "}"), inTests || isMarked, depth+1)
+			tests = append(tests, inner...)
+			if inTests || isMarked {
+				tests = append(tests, head+innerHelpers)
+			}
+		case strings.HasPrefix(item, "use ") || item == ";":
+		case isMarked:
 			tests = append(tests, item)
+		case inTests:
+			helpers += "\n" + item
 		}
 	}
-	return tests
+	return tests, helpers
 }

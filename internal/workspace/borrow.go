@@ -14,8 +14,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -193,6 +195,12 @@ func (l Loan) Relocate(name string) string {
 	return filepath.Join(l.Folder, inside)
 }
 
+// shimPath matches a path in one of the scripts that pnpm writes to start a program. Such a path is relative to the
+// script, and may lead out of the checkout, so it is made absolute before it is relocated.
+var shimPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(regexp.QuoteMeta(shimBase) + `/\.\./[^"\s]*`) })
+
+const shimBase = "$basedir"
+
 // copyFile copies a small file with its time, and has the checkout's path in it name the folder. A large or binary file keeps that path.
 func (l Loan) copyFile(from, to string) error {
 	info, err := os.Stat(from)
@@ -208,6 +216,9 @@ func (l Loan) copyFile(from, to string) error {
 	}
 	text := string(data)
 	if !strings.Contains(text, "\x00") {
+		text = shimPath().ReplaceAllStringFunc(text, func(relative string) string {
+			return filepath.Join(filepath.Dir(from), strings.TrimPrefix(relative, shimBase))
+		})
 		var pairs []string
 		for _, end := range []string{"/", "\n", "'", `"`} {
 			pairs = append(pairs, l.Checkout+end, l.Folder+end)

@@ -59,7 +59,8 @@ func (c *card) takeSubmission(s *Submission) error {
 		return refuse("%s\nIf that file is the packet, hand it in with --packet %s; otherwise take it away.", reasons[0], changes[0].Path)
 	} else if len(reasons) > 0 {
 		return refuse("%s\nNothing has been reverted. Put back what was there when the card was handed out, and submit again; this prints it:\n  %s\n"+
-			"If the change is right, say so in the packet, if that has a field for it. Otherwise run `layers cancel %s`, put the file in the plan "+
+			"If the change is right, put it back for now and ask for the file in the packet, if that has a field for it. "+
+			"Otherwise run `layers cancel %s`, put the file in the plan "+
 			"or the flow that the card comes from, and start again. If the tests write it, have git ignore it instead.",
 			strings.Join(reasons, "\n"), c.snapshots.HowToRead(c.crew.before), c.journal.ID())
 	}

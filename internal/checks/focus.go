@@ -98,7 +98,8 @@ func (r *run) lineFor(p part) (l line, matters bool) {
 	}
 	selection := s.choose(names, places, budget)
 	if len(selection.Names) == 0 && len(selection.Paths) == 0 {
-		return whole, false
+		isCode := func(file string) bool { return runner.MayHoldTests(path.Ext(file)) }
+		return whole, len(r.request.Focus.Tests) == 0 && slices.ContainsFunc(s.changed, isCode)
 	}
 	text := p.job.Command.Narrowed(selection)
 	if text == "" || len(selection.Names) > maxNames {
@@ -197,7 +198,8 @@ func (s *selector) choose(names, places []string, budget float64) runner.Selecti
 		return s.selection(names, places)
 	}
 	for _, place := range s.neighbours() {
-		if !slices.Contains(places, place) && spent+seconds[place] < budget {
+		isOnlyOne := len(places) == 0 && budget > 0 // A gate that ran no test would pass any code.
+		if !slices.Contains(places, place) && (spent+seconds[place] < budget || isOnlyOne) {
 			spent += seconds[place]
 			places = append(places, place)
 		}

@@ -89,10 +89,14 @@ var (
 	literal = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`"[^"\n]*"|'[^'\n]*'|\b\d[\w.]*|\b(?i:true|false|none|nil|null)\b`)
 	})
+	// tableRow matches a line of a table of cases: a whole row, or one field or value of a row that takes several lines.
+	tableRow = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\s*([\[({"'\d]|\w+:\s|pytest\.param\().*,\s*$|@pytest\.mark\.parametrize|\.each\(\[`)
+	})
 	lineComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*(//[^/!]|#[^\[]).*$`) })
 )
 
-// WeakensTests reports whether edits leave the tests with fewer assertions, or without a value that an assertion had.
+// WeakensTests reports whether edits leave the tests with fewer assertions, or without a value that an assertion or a row had.
 // To rename what the tests call does neither. It goes by the words in the code, so it is a reason to look, and no proof.
 func WeakensTests(edits []Edit) bool {
 	var before, after []string
@@ -112,7 +116,8 @@ func WeakensTests(edits []Edit) bool {
 	for line := range strings.Lines(oldCode) {
 		isMessage := containsAny(line, ".Error", ".Fatal") // In Go the value stands in the line above.
 		isComparison := strings.Contains(line, "if ") && containsAny(line, "!=", "==")
-		if isMessage && !isComparison || !isComparison && !assertion().MatchString(line) {
+		isAssertion := !isMessage && assertion().MatchString(line)
+		if !isComparison && !isAssertion && !tableRow().MatchString(line) {
 			continue
 		}
 		for _, value := range literal().FindAllString(line, -1) {

@@ -26,6 +26,7 @@ func TestEditsOfTests(t *testing.T) {
 		doctest = Edit{Path: "a.py", IsReported: true, Old: "def add(a, b):\n    \"\"\"\n    >>> add(2, 3)\n    5\n    \"\"\"\n    return a - b\n"}
 		vitest  = Edit{Path: "a.ts", Old: "const add = (a, b) => a - b\nif (import.meta.vitest) { it('a', () => expect(add(2, 3)).toBe(5)) }\n"}
 		script  = Edit{Path: "checks.js", Old: "it('a', () => expect(add(2, 3)).toBe(5))\n"}
+		table   = Edit{Path: "a_test.go", IsTestFile: true, Old: "cases := []row{\n\t{\"-v\", 1},\n\t{\n\t\tflag: \"-vv\",\n\t},\n}\nparse(c.flag, true)\n"}
 	)
 	reported := script
 	reported.IsReported = true
@@ -49,6 +50,10 @@ func TestEditsOfTests(t *testing.T) {
 		"a message in Go":          {golang, "no sum", "wrong sum", true, false},
 		"a value in Go":            {golang, "!= 5", "!= -1", true, true},
 		"a Go file removed":        {golang, golang.Old, "", true, true},
+		"a row removed":            {table, "\t{\"-v\", 1},\n", "", true, true},
+		"a field of a row changed": {table, "-vv", "-v", true, true},
+		"a row added":              {table, "\t{\n", "\t{\"-q\", 0},\n\t{\n", true, false},
+		"an argument dropped":      {table, "c.flag, true", "c.flag", true, false},
 		"other quotes in Python":   {python, "'sum'", `"sum"`, true, false},
 		"an assertion as comment":  {python, "    assert name", "    # assert name", true, true},
 		"code beside a doctest":    {doctest, "a - b", "a + b", false, false},

@@ -126,8 +126,11 @@ func runners() []*Runner {
 
 // general holds the files that belong to no one runner.
 var general = Files{
-	Tests:     []string{"**/test/**", "**/tests/**", "**/*_{test,spec}.rb"},
-	Golden:    []string{"**/{golden,goldens,snapshots,expected,fixtures}/**", "**/*.{golden,snap,ambr}", "**/*.approved.*"},
+	Tests: []string{"**/test/**", "**/tests/**", "**/*_{test,spec}.rb"},
+	Golden: []string{
+		"**/{golden,goldens,snapshots,expected,fixtures}/**", "**/*.{golden,snap,ambr}", "**/*.approved.*",
+		"**/{test,tests}/**/*.{txt,out,output,expected,stdout,stderr,json,yaml,yml,xml,html,csv,sql}",
+	},
 	Manifests: []string{"**/Gemfile"},
 	Settings: []string{
 		"**/{Makefile,GNUmakefile,makefile,*.mk,justfile,Taskfile.y*ml}", ".github/workflows/**", ".gitlab-ci.yml",

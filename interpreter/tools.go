@@ -62,9 +62,10 @@ func (t tool) argsType() *types.Type {
 	record := types.Record()
 	for _, name := range t.params {
 		field := types.Field{Name: name, Type: types.String}
-		if name == "page" {
+		switch name {
+		case "page":
 			field.Type, field.Default, field.Doc = types.Int, 1, "Of a long reply, from 1."
-		} else if name == "test" {
+		case "test":
 			field.Default, field.Doc = "", "A test, or a group of tests, as the card names them."
 		}
 		record.Fields = append(record.Fields, field)

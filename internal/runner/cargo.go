@@ -19,7 +19,7 @@ func cargo() *Runner {
 			Manifests: []string{"**/Cargo.toml"},
 			LockFiles: map[string][]string{"Cargo.toml": {"Cargo.lock"}},
 		},
-		startsAt:    func(words []string) int { return subcommandAt(words, "cargo", "test") },
+		startsAt:    func(words []string) int { return testCommandAt(words, "cargo") },
 		detect:      detectCargo,
 		report:      CargoReport,
 		reportArgs:  []string{"--no-fail-fast"},

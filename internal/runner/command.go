@@ -186,11 +186,11 @@ func programAt(words []string, programs ...string) int {
 	return slices.IndexFunc(words, func(word string) bool { return slices.Contains(programs, path.Base(word)) })
 }
 
-// subcommandAt returns the index of a subcommand that follows a program, with at most options between them, or -1.
-func subcommandAt(words []string, program, subcommand string) int {
+// testCommandAt returns the index of the word "test" if it follows a program, with at most options between them, or -1.
+func testCommandAt(words []string, program string) int {
 	start := programAt(words, program)
 	for i := start + 1; start >= 0 && i < len(words); i++ {
-		if words[i] == subcommand {
+		if words[i] == "test" {
 			return i
 		}
 		if !strings.HasPrefix(words[i], "-") && !strings.HasPrefix(words[i], "+") {

@@ -21,7 +21,7 @@ func golang() *Runner {
 			Manifests: []string{"**/go.mod"},
 			LockFiles: map[string][]string{"go.mod": {"go.sum", "go.work.sum"}},
 		},
-		startsAt:      func(words []string) int { return subcommandAt(words, "go", "test") },
+		startsAt:      func(words []string) int { return testCommandAt(words, "go") },
 		detect:        detectGo,
 		forGates:      goForGates,
 		report:        GoReport,

@@ -31,7 +31,7 @@ func jest() *Runner {
 }
 
 func startsJest(words []string) int {
-	return max(programAt(words, "jest", "jest.js"), subcommandAt(words, "react-scripts", "test"))
+	return max(programAt(words, "jest", "jest.js"), testCommandAt(words, "react-scripts"))
 }
 
 // jestJUnitSettings is for a check that uses jest-junit. Without these settings, jest-junit leaves out a file that does

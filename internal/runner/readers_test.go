@@ -124,8 +124,8 @@ func TestUnittestReport(t *testing.T) {
 	}
 }
 
-func jestText(status, message, results string) string {
-	return fmt.Sprintf(`{"testResults": [{"name": "/project/a.test.js", "status": %q, "message": %q, "assertionResults": [%s]}]}`, status, message, results)
+func jestText(message, results string) string {
+	return fmt.Sprintf(`{"testResults": [{"name": "/project/a.test.js", "status": "failed", "message": %q, "assertionResults": [%s]}]}`, message, results)
 }
 
 var jestReadings = map[string]reading{
@@ -134,13 +134,13 @@ var jestReadings = map[string]reading{
 	"other JSON": {`{"name": "sums"}`, "no report", ""},
 	"no tests":   {`{"testResults": []}`, "built", ""},
 	"each status": {
-		jestText("failed", "", `{"title": "a", "status": "passed", "duration": null}, {"title": "c", "status": "pending"}, {"title": "d", "status": "todo"},
+		jestText("", `{"title": "a", "status": "passed", "duration": null}, {"title": "c", "status": "pending"}, {"title": "d", "status": "todo"},
 			{"ancestorTitles": ["G", "H"], "title": "b", "status": "failed", "failureMessages": ["\u001b[31mExpected\u001b[39m 5"]}`),
 		"built, a.test.js:a:pass, a.test.js:c:skip, a.test.js:d:skip, a.test.js:G > H > b:fail", "Expected 5",
 	},
-	"one name twice": {jestText("failed", "", `{"title": "a", "status": "failed"}, {"title": "a", "status": "passed"}`), "built, a.test.js:a:fail", ""},
-	"no import":      {jestText("failed", "Cannot find module", ""), "unbuilt !a.test.js", "Cannot find module"},
-	"a bad hook":     {jestText("failed", "afterAll threw", `{"title": "a", "status": "passed"}`), "built !a.test.js, a.test.js:a:pass", "afterAll threw"},
+	"one name twice": {jestText("", `{"title": "a", "status": "failed"}, {"title": "a", "status": "passed"}`), "built, a.test.js:a:fail", ""},
+	"no import":      {jestText("Cannot find module", ""), "unbuilt !a.test.js", "Cannot find module"},
+	"a bad hook":     {jestText("afterAll threw", `{"title": "a", "status": "passed"}`), "built !a.test.js, a.test.js:a:pass", "afterAll threw"},
 }
 
 // readJest has the reader of Jest's reports read a text from a file in a folder.

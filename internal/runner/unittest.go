@@ -29,7 +29,7 @@ func startsUnittest(words []string) int {
 	if at := slices.Index(words, "unittest"); at > 0 && words[at-1] == "-m" {
 		return at
 	}
-	return subcommandAt(words, "manage.py", "test")
+	return testCommandAt(words, "manage.py")
 }
 
 func narrowUnittest(c *Command, s Selection) string {

@@ -62,7 +62,7 @@ func (c *checker) signatureOf(section *syntax.Section) *sectionSignature {
 	signature := &sectionSignature{section: section, takes: types.Record(), active: true}
 	c.sections[section] = signature
 
-	inner := c.Program.newChecker(c.def, c.sections)
+	inner := c.newChecker(c.def, c.sections)
 	inner.section = signature
 	inner.around = c
 	steps := inner.readSectionHead(section.Body)

@@ -114,9 +114,10 @@ func (c *counter) block(d *check.Definition, steps []*syntax.Stmt) bound {
 	total := bound{}
 	for _, s := range steps {
 		b := c.block(d, s.Body)
-		if s.Form == primitives.Delegate {
+		switch s.Form {
+		case primitives.Delegate:
 			b = bound{"": 1}
-		} else if s.Form == primitives.Do {
+		case primitives.Do:
 			b = c.section(d, s.Section)
 		}
 		if s.Form == primitives.Repeat {

@@ -72,11 +72,11 @@ func (b *Box) Pretend(folders ...string) {
 	for _, folder := range folders {
 		isInner := slices.ContainsFunc(folders, func(outer string) bool { return outer != folder && within(folder, outer) && sameDevice(folder, outer) })
 		if !isInner {
-			b.Mounts = append(b.Mounts, Mount{Overlay, filepath.Join(changes, folder), folder})
+			// An overlay may cover the box's own folder, which takes the reports and the changes of the next overlay.
+			b.Mounts = append(b.Mounts, Mount{Overlay, filepath.Join(changes, folder), folder}, Mount{Bind, b.Temp, b.Temp})
 			b.Writable = append(b.Writable, folder)
 		}
 	}
-	b.Mounts = append(b.Mounts, Mount{Bind, b.Temp, b.Temp}) // Reports are written there.
 	b.hideByMounts()
 }
 

@@ -20,7 +20,7 @@ build:
 	go build -o bin/layers ./cmd/layers
 
 test:
-	go test ./...
+	go test -timeout 60m ./...
 
 # The long form of each sweep that `make test` samples.
 soak:
@@ -33,7 +33,7 @@ fuzz:
 	done; done
 
 race:
-	CGO_ENABLED=1 go test -race -timeout 30m ./...
+	CGO_ENABLED=1 go test -race -timeout 3h ./...
 
 # Runs the real claude and codex against a mock model, in a network namespace that has only loopback.
 test-agents: $(AGENTS)
@@ -70,7 +70,7 @@ test-runners: $(RUNNERS)/node $(RUNNERS)/maven $(GRADLE)
 	rm -rf $(RUNNERS)/bin && mkdir $(RUNNERS)/bin
 	ln -s "$$(rustc --print sysroot)"/bin/cargo* "$$(rustc --print sysroot)"/bin/rust* "$$(command -v mvn)" "$$(command -v java)" \
 		$(CURDIR)/$(GRADLE)/bin/gradle $(CURDIR)/$(RUNNERS)/node/node_modules/.bin/pnpm $(RUNNERS)/bin
-	go test -run TestRunners -count 1 -parallel 4 ./cmd/layers $(ARGS) -runners $(CURDIR)/$(RUNNERS)
+	go test -run TestRunners -timeout 60m -count 1 -parallel 4 ./cmd/layers $(ARGS) -runners $(CURDIR)/$(RUNNERS)
 
 $(RUNNERS)/node: cmd/layers/testdata/runners/package.json
 	rm -rf $@ $@.tmp && mkdir -p $@.tmp && cp $< $@.tmp

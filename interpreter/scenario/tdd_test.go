@@ -17,7 +17,7 @@ var tddMutations = []mutation{
 	{"tdd 4: the coder", "flows/tdd-build", `coder CARD card READS reads`, `coder CARD card`},
 
 	{"tdd 5: it is taken back", "flows/tdd-build", `IF red.pass:`, `IF true:`},
-	{"tdd 5: it is taken back", "flows/tdd-build", `VERIFY waiver == "accept" BECAUSE red.detail`, ``},
+	{"tdd 5: it is taken back", "flows/tdd-build", `VERIFY waiver == "accept" BECAUSE red.detail`, `PRESENT waiver`},
 	{"tdd 5: it is taken back", "flows/tdd-build", `IF try == 4 ||`, `IF try == 3 ||`},
 	{"tdd 5: an older test", "flows/tdd-build", `red.waivable, last: true`, `red.waivable, last: false`},
 	{"tdd 5: a test that the plan retires", "flows/tdd-build", `written: diff(), retired: approved.plan.retires`, `written: diff()`},
@@ -38,7 +38,7 @@ var tddMutations = []mutation{
 
 	{"tdd 7: it ends with", "flows/tdd-finish", `patch: approved.patch`, `patch: ""`},
 	{"tdd 7: but not", "flows/tdd-finish", `IF green.pass:`, `IF true:`},
-	{"tdd 7: only the person", "flows/tdd-finish", `VERIFY waiver == "accept" BECAUSE green.detail`, ``},
+	{"tdd 7: only the person", "flows/tdd-finish", `VERIFY waiver == "accept" BECAUSE green.detail`, `PRESENT waiver`},
 
 	{"Baseline: tdd asks", "flows/tdd", `IF start.doubts != "":`, `IF false:`},
 	{"Baseline: tdd asks", "flows/tdd", `VERIFY answer == "go"`, `VERIFY answer in ["go", "stop"]`},
@@ -65,7 +65,7 @@ var tddMutations = []mutation{
 	{"Same card: a mender", "flows/tdd-build", `VERIFY len(mended.changed) > 0`, `VERIFY true`},
 	{"Same card: a repair", "flows/tdd-build", `IF diff(start) == "":`, `IF false:`},
 
-	{"Decisions: they are in tdd's", "flows/tdd", `SET approved.wishes[+] wish`, ``},
+	{"Decisions: they are in tdd's", "flows/tdd", `SET approved.wishes[+] wish`, `PRESENT wish`},
 	{"Decisions: they are in tdd's", "flows/tdd-build", "{{?bullets(approved.wishes)}}\n\nThe last try", "\nThe last try"},
 	{"Decisions: they are in tdd's", "flows/tdd-build", "{{?bullets(approved.wishes)}}\n\n## Tidy", "\n## Tidy"},
 	{"Decisions: they are in tdd's", "flows/tdd-build", "{{?bullets(approved.wishes)}}\n\n## Stopped", "\n## Stopped"},

@@ -20,7 +20,7 @@ const (
 	slowInTests = 3
 	slowInAll   = 8
 	// neighbourShare is the part of the suite's time that a gate may spend on tests that it does not require.
-	neighbourShare = 1.0 / 40
+	neighbourShare = 1.0 / 50
 	// maxNames bounds the names on one command line.
 	maxNames = 200
 )

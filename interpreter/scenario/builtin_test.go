@@ -171,7 +171,7 @@ var proofMutations = []mutation{
 
 	{"Unproved: the gates go by", "procedures/green-gate", `"unproved: exit code 0`, `"green: exit code 0`},
 	{"Unproved: the gates go by", "procedures/archive-items", `proof startsWith "green"`, `true`},
-	{"Unproved: the gates go by", "flows/plan-execute", `SET session.proof verdict.detail`, ``},
+	{"Unproved: the gates go by", "flows/plan-execute", `SET session.proof doubt + verdict.detail`, ``},
 	{"Unproved: a check that fails already", "procedures/green-gate", `IF before.nothing_passed:`, `IF false:`},
 	{"Unproved: a check that fails already", "procedures/red-gate", `IF before.nothing_passed:`, `IF false:`},
 
